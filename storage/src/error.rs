@@ -1,0 +1,80 @@
+//! What can go wrong with a store.
+
+use std::io;
+
+use sprouts_games::{KEY_VERSION, KeyError, TreeName};
+use thiserror::Error;
+
+use crate::{Epoch, FORMAT, SourceId};
+
+/// Why a store could not be opened, read or written. A call that fails changes nothing.
+#[derive(Debug, Error)]
+pub enum StoreError {
+    /// Another process has the store open.
+    #[error("another process holds it")]
+    Held,
+    /// The folder holds files that are not a store's.
+    #[error("the folder holds other files and no store; name a new or empty folder")]
+    NotAStore,
+    /// A later version wrote the store.
+    #[error(
+        "it has format {0}, which is newer than this program's format {FORMAT}; upgrade sprouts"
+    )]
+    NewerFormat(u32),
+    /// The store spells positions in another way.
+    #[error(
+        "its keys have version {0} and this program's have version {KEY_VERSION}; \
+         use the version of sprouts that wrote it"
+    )]
+    OtherKeys(u32),
+    /// The writer may hold facts that have since been withdrawn.
+    #[error("a write from epoch {offered} was refused in epoch {current}")]
+    WrongEpoch {
+        /// The writer's epoch.
+        offered: Epoch,
+        /// The store's epoch.
+        current: Epoch,
+    },
+    /// A tree was named before it was stored.
+    #[error("tree {0} is not in the store")]
+    UnknownTree(TreeName),
+    /// Facts came from a source that was never added.
+    #[error("source {0} is not in the store")]
+    UnknownSource(SourceId),
+    /// Something in the store cannot be read.
+    #[error("the store is damaged: {0}")]
+    Damaged(String),
+    /// RocksDB failed, as on a full disk.
+    #[error("{0}")]
+    Database(String),
+    /// The folder cannot be made or read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl StoreError {
+    pub(crate) fn damaged(what: impl ToString) -> Self {
+        Self::Damaged(what.to_string())
+    }
+}
+
+impl From<rocksdb::Error> for StoreError {
+    fn from(error: rocksdb::Error) -> Self {
+        match error.kind() {
+            rocksdb::ErrorKind::Corruption => Self::damaged(error),
+            _ => Self::Database(error.into_string()),
+        }
+    }
+}
+
+impl From<prost::DecodeError> for StoreError {
+    fn from(error: prost::DecodeError) -> Self {
+        Self::damaged(error)
+    }
+}
+
+impl From<KeyError> for StoreError {
+    fn from(error: KeyError) -> Self {
+        Self::damaged(error)
+    }
+}

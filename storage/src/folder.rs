@@ -1,0 +1,92 @@
+//! The store's folder: whose it is, who holds it, and which versions wrote it.
+//!
+//! The versions are in a text file beside RocksDB's, so that a store can be refused before RocksDB
+//! replays its log or otherwise changes it.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use sprouts_games::KEY_VERSION;
+
+use crate::{FORMAT, StoreError};
+
+const MARKER: &str = "SPROUTS-STORE";
+const LONGEST_MARKER: u64 = 4096;
+
+/// Makes the folder a store if it is new or empty, checks its versions, and locks it until the
+/// returned file is closed.
+pub(crate) fn claim(folder: &Path) -> Result<File, StoreError> {
+    fs::create_dir_all(folder)?;
+    let path = folder.join(MARKER);
+    // A new volume has `lost+found`. The marker is looked for last, as another process may be
+    // making the store right now.
+    if holds(folder, |file| !file.ends_with("lost+found"))? && !path.try_exists()? {
+        return Err(StoreError::NotAStore);
+    }
+    let mut marker = File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)?;
+    marker.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => StoreError::Held,
+        TryLockError::Error(error) => error.into(),
+    })?;
+
+    let mut text = Vec::new();
+    (&marker).take(LONGEST_MARKER).read_to_end(&mut text)?;
+    if text.is_empty() && !has_data(folder)? {
+        marker.write_all(format!("format {FORMAT}\nkeys {KEY_VERSION}\n").as_bytes())?;
+        marker.sync_all()?;
+    } else {
+        check_versions(&String::from_utf8_lossy(&text))?;
+    }
+    Ok(marker)
+}
+
+/// Whether the folder has any of RocksDB's tables or logs.
+pub(crate) fn has_data(folder: &Path) -> io::Result<bool> {
+    holds(folder, |file| {
+        matches!(
+            file.extension().and_then(OsStr::to_str),
+            Some("sst" | "log")
+        )
+    })
+}
+
+/// The bytes in the folder's files. RocksDB may delete some while they are counted.
+pub(crate) fn size(folder: &Path) -> u64 {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    files
+        .flat_map(|file| file.metadata())
+        .map(|file| file.len())
+        .sum()
+}
+
+fn holds(folder: &Path, wanted: impl Fn(&Path) -> bool) -> io::Result<bool> {
+    for file in fs::read_dir(folder)? {
+        if wanted(&file?.path()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn check_versions(marker: &str) -> Result<(), StoreError> {
+    let version = |name: &str| {
+        let mut values = marker.lines().filter_map(|line| line.strip_prefix(name));
+        let version = values.next().and_then(|value| value.trim().parse().ok());
+        version.ok_or_else(|| StoreError::damaged(format!("{MARKER} has no `{name}` line")))
+    };
+    // A later format may have no `keys` line, so the format comes first.
+    let format = version("format")?;
+    if format > FORMAT {
+        return Err(StoreError::NewerFormat(format));
+    }
+    match version("keys")? {
+        KEY_VERSION => Ok(()),
+        other => Err(StoreError::OtherKeys(other)),
+    }
+}

@@ -1,0 +1,267 @@
+//! The questions that users asked, and their answers.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::time::Duration;
+
+use prost::Message;
+use rocksdb::{Direction, IteratorMode, ReadOptions};
+use sprouts_games::{GameId, Nimber, Outcome, Play, Position};
+
+use crate::layout::{Header, JobRecord, Table, read_number, split_game};
+use crate::{Store, StoreError};
+
+const NORMAL_GOAL: u8 = 0;
+const MISERE_GOAL: u8 = 1;
+const NIMBER_GOAL: u8 = 2;
+
+const QUEUED: u32 = 1;
+const RUNNING: u32 = 2;
+const WON: u32 = 3;
+const LOST: u32 = 4;
+const CANCELLED: u32 = 5;
+const FAILED: u32 = 6;
+
+/// The number of a job, from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct JobId(pub u64);
+
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// What a user wants to know about a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Goal {
+    /// Who wins.
+    Outcome(Play),
+    /// Its nimber, and with that who wins normal play.
+    Nimber,
+}
+
+/// What a job asks. Equal questions are one job.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Question {
+    /// The game.
+    pub game: GameId,
+    /// The position.
+    pub position: Position,
+    /// What to find out.
+    pub goal: Goal,
+}
+
+/// What a job found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// Who wins.
+    pub outcome: Outcome,
+    /// The nimber, if it was proved.
+    pub nimber: Option<Nimber>,
+    /// For a win that has moves, a lost child.
+    pub winning_move: Option<Position>,
+}
+
+/// How far a job has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum JobState {
+    /// No worker has started on it.
+    Queued,
+    /// Work has started.
+    Running,
+    /// It has its answer.
+    Solved(Answer),
+    /// A user ended it.
+    Cancelled,
+    /// It cannot be solved, for this reason.
+    Failed(String),
+}
+
+/// What a job has cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Child positions generated.
+    pub children: u64,
+    /// Wall time, kept to the microsecond.
+    pub time: Duration,
+}
+
+/// A question that a user submitted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Job {
+    /// Its number.
+    pub id: JobId,
+    /// What it asks. This never changes.
+    pub question: Question,
+    /// Higher goes first.
+    pub priority: i32,
+    /// How far it has come.
+    pub state: JobState,
+    /// What it has cost.
+    pub work: Work,
+}
+
+impl Store {
+    /// Adds or replaces jobs, all at once.
+    pub fn put_jobs(&self, jobs: &[Job]) -> Result<(), StoreError> {
+        self.change(|header, batch| {
+            let mut seen = HashSet::new();
+            for job in jobs {
+                let key = Table::Jobs.numbered(job.id.0);
+                let record = job.to_record(header);
+                if seen.insert(job.id) && self.db.get_pinned(&key)?.is_none() {
+                    header.jobs += 1;
+                    header.last_job = header.last_job.max(job.id.0);
+                    batch.put(
+                        Table::Questions.key(&record.question),
+                        job.id.0.to_be_bytes(),
+                    );
+                }
+                batch.put(key, record.encode_to_vec());
+                let open = Table::OpenJobs.numbered(job.id.0);
+                match job.state {
+                    JobState::Queued | JobState::Running => batch.put(open, []),
+                    _ => batch.delete(open),
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The job with this number.
+    pub fn job(&self, id: JobId) -> Result<Option<Job>, StoreError> {
+        let record = self.read(Table::Jobs.numbered(id.0))?;
+        record
+            .map(|record| Job::from_record(id, record))
+            .transpose()
+    }
+
+    /// The newest job that asks `question`.
+    pub fn job_for(&self, question: &Question) -> Result<Option<Job>, StoreError> {
+        match self
+            .db
+            .get_pinned(Table::Questions.key(question.to_key()))?
+        {
+            Some(id) => self.job(JobId(read_number(&id)?)),
+            None => Ok(None),
+        }
+    }
+
+    /// Up to `limit` jobs with numbers above `id`, in order.
+    pub fn jobs_after(&self, id: JobId, limit: usize) -> Result<Vec<Job>, StoreError> {
+        self.listed_in(Table::Jobs, id, limit)
+    }
+
+    /// The jobs that are queued or running, in order.
+    pub fn open_jobs(&self) -> Result<Vec<Job>, StoreError> {
+        self.listed_in(Table::OpenJobs, JobId(0), usize::MAX)
+    }
+
+    fn listed_in(&self, table: Table, after: JobId, limit: usize) -> Result<Vec<Job>, StoreError> {
+        let first = table.numbered(after.0.saturating_add(1));
+        let mut options = ReadOptions::default();
+        options.set_iterate_upper_bound(table.end());
+        let rows = self
+            .db
+            .iterator_opt(IteratorMode::From(&first, Direction::Forward), options);
+        rows.take(limit)
+            .map(|row| {
+                let job = self.job(JobId(read_number(&row?.0[1..])?))?;
+                job.ok_or_else(|| StoreError::damaged("a listed job is missing"))
+            })
+            .collect()
+    }
+}
+
+impl Question {
+    fn to_key(&self) -> Vec<u8> {
+        let goal = match self.goal {
+            Goal::Outcome(Play::Normal) => NORMAL_GOAL,
+            Goal::Outcome(Play::Misere) => MISERE_GOAL,
+            Goal::Nimber => NIMBER_GOAL,
+        };
+        [&[self.game.code(), goal], &self.position.to_key()[..]].concat()
+    }
+
+    fn from_key(key: &[u8]) -> Result<Self, StoreError> {
+        let (game, rest) = split_game(key)?;
+        let (goal, position) = match rest {
+            [NORMAL_GOAL, position @ ..] => (Goal::Outcome(Play::Normal), position),
+            [MISERE_GOAL, position @ ..] => (Goal::Outcome(Play::Misere), position),
+            [NIMBER_GOAL, position @ ..] => (Goal::Nimber, position),
+            _ => return Err(StoreError::damaged("a job has an unknown goal")),
+        };
+        let position = Position::from_key(game, position)?;
+        Ok(Self {
+            game,
+            position,
+            goal,
+        })
+    }
+}
+
+impl Job {
+    fn to_record(&self, header: &Header) -> JobRecord {
+        let mut record = JobRecord {
+            question: self.question.to_key(),
+            priority: self.priority,
+            children: self.work.children,
+            micros: self.work.time.as_micros().try_into().unwrap_or(u64::MAX),
+            sequence: header.last_sequence,
+            epoch: header.epoch,
+            ..JobRecord::default()
+        };
+        record.state = match &self.state {
+            JobState::Queued => QUEUED,
+            JobState::Running => RUNNING,
+            JobState::Solved(answer) => {
+                record.nimber = answer.nimber.map(|nimber| nimber.0.into());
+                record.winning_move = answer.winning_move.as_ref().map(Position::to_key);
+                match answer.outcome {
+                    Outcome::Win => WON,
+                    Outcome::Loss => LOST,
+                }
+            }
+            JobState::Cancelled => CANCELLED,
+            JobState::Failed(reason) => {
+                record.failure.clone_from(reason);
+                FAILED
+            }
+        };
+        record
+    }
+
+    fn from_record(id: JobId, record: JobRecord) -> Result<Self, StoreError> {
+        let question = Question::from_key(&record.question)?;
+        let state = match record.state {
+            QUEUED => JobState::Queued,
+            RUNNING => JobState::Running,
+            WON | LOST => {
+                let nimber = record.nimber.map(u16::try_from).transpose();
+                let winning_move = record
+                    .winning_move
+                    .map(|key| Position::from_key(question.game, &key));
+                JobState::Solved(Answer {
+                    outcome: Outcome::loss_if(record.state == LOST),
+                    nimber: nimber.map_err(StoreError::damaged)?.map(Nimber),
+                    winning_move: winning_move.transpose()?,
+                })
+            }
+            CANCELLED => JobState::Cancelled,
+            FAILED => JobState::Failed(record.failure),
+            _ => return Err(StoreError::damaged("a job is in an unknown state")),
+        };
+        let work = Work {
+            children: record.children,
+            time: Duration::from_micros(record.micros),
+        };
+        Ok(Self {
+            id,
+            question,
+            priority: record.priority,
+            state,
+            work,
+        })
+    }
+}

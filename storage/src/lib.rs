@@ -1,0 +1,37 @@
+//! Facts, jobs and graph checkpoints in RocksDB.
+//!
+//! Every call blocks, and every write to a store in a folder is on disk when it returns.
+//!
+//! ```
+//! use sprouts_games::{Fact, GameId};
+//! use sprouts_storage::{SourceKind, Store};
+//!
+//! let store = Store::temporary(16 << 20)?;
+//! let source = store.add_source(SourceKind::Worker, "node-1")?;
+//! let empty_tree = Fact::Tree(Vec::new());
+//! let facts = [(empty_tree.clone(), 1)];
+//! let written = store.write_facts(GameId::Sprouts, source, store.epoch(), facts)?;
+//! assert!(written.conflicts.is_empty());
+//!
+//! let found = store.look_up(GameId::Sprouts, &[empty_tree.subject()])?;
+//! assert_eq!((&found[0].fact, found[0].source), (&empty_tree, source));
+//! # Ok::<(), sprouts_storage::StoreError>(())
+//! ```
+
+mod error;
+mod facts;
+mod folder;
+mod jobs;
+mod layout;
+mod sources;
+mod store;
+mod tuning;
+
+pub use error::StoreError;
+pub use facts::{Conflict, Epoch, Sequence, StoredFact, Written};
+pub use jobs::{Answer, Goal, Job, JobId, JobState, Question, Work};
+pub use sources::{Source, SourceId, SourceKind};
+pub use store::{Stats, Store};
+
+/// The layout of the store that this build writes. It refuses a later one.
+pub const FORMAT: u32 = 1;

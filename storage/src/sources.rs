@@ -1,0 +1,83 @@
+//! Where facts come from.
+
+use std::fmt;
+
+use prost::Message;
+
+use crate::layout::{SourceRecord, Table};
+use crate::{Epoch, Store, StoreError};
+
+/// The number of a source, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SourceId(pub u64);
+
+impl fmt::Display for SourceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// What a source is. The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SourceKind {
+    /// One run of a worker.
+    Worker = 1,
+    /// One run of the coordinator.
+    Coordinator = 2,
+    /// One imported file.
+    Import = 3,
+}
+
+/// Something that writes facts, and can be blamed for them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The number that its facts carry.
+    pub id: SourceId,
+    /// What it is.
+    pub kind: SourceKind,
+    /// What it called itself. Several sources may share a name.
+    pub name: String,
+    /// The epoch in which it was added.
+    pub epoch: Epoch,
+}
+
+impl Store {
+    /// Registers a new source.
+    pub fn add_source(&self, kind: SourceKind, name: &str) -> Result<SourceId, StoreError> {
+        self.change(|header, batch| {
+            header.last_source += 1;
+            let record = SourceRecord {
+                kind: kind as u32,
+                name: name.to_owned(),
+                epoch: header.epoch,
+                after_sequence: header.last_sequence,
+            };
+            batch.put(
+                Table::Sources.numbered(header.last_source),
+                record.encode_to_vec(),
+            );
+            Ok(SourceId(header.last_source))
+        })
+    }
+
+    /// The source with this number.
+    pub fn source(&self, id: SourceId) -> Result<Option<Source>, StoreError> {
+        let Some(record) = self.read::<SourceRecord>(Table::Sources.numbered(id.0))? else {
+            return Ok(None);
+        };
+        let kind = [
+            SourceKind::Worker,
+            SourceKind::Coordinator,
+            SourceKind::Import,
+        ]
+        .into_iter()
+        .find(|&kind| kind as u32 == record.kind)
+        .ok_or_else(|| StoreError::damaged("a source is of an unknown kind"))?;
+        Ok(Some(Source {
+            id,
+            kind,
+            name: record.name,
+            epoch: Epoch(record.epoch),
+        }))
+    }
+}

@@ -1,0 +1,48 @@
+//! RocksDB's options: bounded memory, and no quiet loss.
+
+use rocksdb::{
+    BlockBasedIndexType, BlockBasedOptions, Cache, DBCompressionType, DBRecoveryMode, LogLevel,
+    Options,
+};
+
+const MIB: usize = 1 << 20;
+
+/// Options that keep RocksDB within about `memory` bytes: half for the block cache, which holds
+/// indexes and filters too, a quarter for memtables, and the rest for flushes and compactions.
+pub(crate) fn options(memory: usize) -> Options {
+    let memory = memory.max(4 * MIB);
+    let memtables = (memory / 4).min(512 * MIB);
+
+    let mut table = BlockBasedOptions::default();
+    table.set_block_cache(&Cache::new_lru_cache(memory / 2));
+    table.set_cache_index_and_filter_blocks(true);
+    // Most look-ups find nothing. In partitions, a miss in the cache reads one block of the
+    // filter and not a whole file's.
+    table.set_bloom_filter(10.0, false);
+    table.set_index_type(BlockBasedIndexType::TwoLevelIndexSearch);
+    table.set_partition_filters(true);
+
+    let mut options = Options::default();
+    options.set_block_based_table_factory(&table);
+    options.set_db_write_buffer_size(memtables);
+    options.set_write_buffer_size(memtables / 2);
+    options.set_max_total_wal_size(memtables as u64);
+    // A compaction holds a filter for the file that it writes, and read-ahead for each input.
+    options.set_target_file_size_base((memory / 2).min(256 * MIB) as u64);
+    options.set_compaction_readahead_size((memory / 128).min(2 * MIB));
+    options.set_compression_type(DBCompressionType::Lz4);
+    // A quarter of the usual limit on open files; workers' connections need the rest.
+    options.set_max_open_files(256);
+
+    // A crash may cut the last record short, and that one was never acknowledged. Any other damage
+    // stops the store from opening, where the default would drop the rest of the log.
+    options.set_wal_recovery_mode(DBRecoveryMode::TolerateCorruptedTailRecords);
+    options.set_track_and_verify_wals_in_manifest(true);
+
+    options.set_log_level(LogLevel::Warn);
+    options.set_keep_log_file_num(4);
+    options.set_max_log_file_size(16 * MIB);
+    options.set_stats_dump_period_sec(0);
+    options.set_stats_persist_period_sec(0);
+    options
+}
