@@ -1,0 +1,168 @@
+//! Things proved, and what they are about.
+
+use crate::codec::{Reader, put_number};
+use crate::{GameId, KeyError, Land, MisereSum, Nimber, Node, Outcome, TreeName};
+
+const NIMBER: u8 = 0;
+const LAND_TREE: u8 = 1;
+const TREE: u8 = 2;
+const MISERE: u8 = 3;
+
+/// Something proved.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Fact {
+    /// The land has this nimber.
+    Nimber(Land, Nimber),
+    /// The land does not have this nimber.
+    NotNimber(Land, Nimber),
+    /// The land acts as this reduced tree in every misère sum.
+    LandTree(Land, TreeName),
+    /// The reduced tree with these sorted, distinct options; [`TreeName::of`] them is its name.
+    Tree(Vec<TreeName>),
+    /// The sum has this misère outcome.
+    Misere(MisereSum, Outcome),
+}
+
+/// What a fact is about. Facts can agree or conflict only when their subjects are equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// The nimber of a land: [`Fact::Nimber`] and [`Fact::NotNimber`].
+    Nimber(Land),
+    /// The tree of a land.
+    LandTree(Land),
+    /// The options of a tree.
+    Tree(TreeName),
+    /// The misère outcome of a sum.
+    Misere(MisereSum),
+}
+
+impl Subject {
+    /// The key, for a store or a message. Its first byte keeps the kinds of subject apart.
+    pub fn to_key(&self) -> Vec<u8> {
+        match self {
+            Self::Nimber(land) => [&[NIMBER], land.key()].concat(),
+            Self::LandTree(land) => [&[LAND_TREE], land.key()].concat(),
+            Self::Tree(name) => [&[TREE][..], &name.0].concat(),
+            Self::Misere(sum) => {
+                let mut key = vec![MISERE];
+                sum.write(&mut key);
+                key
+            }
+        }
+    }
+
+    /// Reads and checks what [`Subject::to_key`] wrote.
+    pub fn from_key(game: GameId, key: &[u8]) -> Result<Self, KeyError> {
+        match key {
+            [NIMBER, land @ ..] => Land::from_key(game, land).map(Self::Nimber),
+            [LAND_TREE, land @ ..] => Land::from_key(game, land).map(Self::LandTree),
+            [TREE, name @ ..] => Reader::whole(name, TreeName::read).map(Self::Tree),
+            [MISERE, sum @ ..] => {
+                Reader::whole(sum, |reader| MisereSum::read(game, reader)).map(Self::Misere)
+            }
+            _ => Err(KeyError("unknown kind of subject")),
+        }
+    }
+}
+
+impl Fact {
+    /// What the fact is about.
+    pub fn subject(&self) -> Subject {
+        match self {
+            Self::Nimber(land, _) | Self::NotNimber(land, _) => Subject::Nimber(land.clone()),
+            Self::LandTree(land, _) => Subject::LandTree(land.clone()),
+            Self::Tree(options) => Subject::Tree(TreeName::of(options)),
+            Self::Misere(sum, _) => Subject::Misere(sum.clone()),
+        }
+    }
+
+    /// What the fact says of its subject, for a store or a message.
+    pub fn to_value(&self) -> Vec<u8> {
+        let mut value = Vec::new();
+        match self {
+            Self::Nimber(_, nimber) | Self::NotNimber(_, nimber) => {
+                value.push(matches!(self, Self::Nimber(..)).into());
+                put_number(&mut value, nimber.0.into());
+            }
+            Self::LandTree(_, name) => value.extend(name.0),
+            Self::Tree(options) => TreeName::write_list(options, &mut value),
+            Self::Misere(_, outcome) => value.push((*outcome == Outcome::Win).into()),
+        }
+        value
+    }
+
+    /// Reads and checks what [`Fact::to_value`] wrote about `subject`.
+    pub fn from_value(subject: Subject, value: &[u8]) -> Result<Self, KeyError> {
+        Reader::whole(value, |reader| match subject {
+            Subject::Nimber(land) => match (reader.byte()?, Nimber(reader.small_number()?)) {
+                (0, nimber) => Ok(Self::NotNimber(land, nimber)),
+                (1, nimber) => Ok(Self::Nimber(land, nimber)),
+                _ => Err(KeyError("unknown claim about a nimber")),
+            },
+            Subject::LandTree(land) => Ok(Self::LandTree(land, TreeName::read(reader)?)),
+            Subject::Tree(name) => {
+                let options = reader.sorted_list(TreeName::read)?;
+                if options.is_sorted_by(|a, b| a < b) && TreeName::of(&options) == name {
+                    Ok(Self::Tree(options))
+                } else {
+                    Err(KeyError("a tree's options do not match its name"))
+                }
+            }
+            Subject::Misere(sum) => match reader.byte()? {
+                won @ (0 | 1) => Ok(Self::Misere(sum, Outcome::loss_if(won == 0))),
+                _ => Err(KeyError("unknown outcome")),
+            },
+        })
+    }
+
+    /// The trees that the fact names. Each must be stored before it.
+    pub fn trees(&self) -> &[TreeName] {
+        match self {
+            Self::Nimber(..) | Self::NotNimber(..) => &[],
+            Self::LandTree(_, name) => std::slice::from_ref(name),
+            Self::Tree(options) => options,
+            Self::Misere(sum, _) => sum.trees(),
+        }
+    }
+
+    /// Whether the two facts cannot both be true.
+    pub fn contradicts(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Nimber(a, x), Self::Nimber(b, y)) => a == b && x != y,
+            (Self::Nimber(a, x), Self::NotNimber(b, y))
+            | (Self::NotNimber(a, x), Self::Nimber(b, y)) => a == b && x == y,
+            (Self::LandTree(a, x), Self::LandTree(b, y)) => a == b && x != y,
+            (Self::Misere(a, x), Self::Misere(b, y)) => a == b && x != y,
+            _ => false,
+        }
+    }
+
+    /// The outcome of `node`, if this fact alone decides it. A fact never settles a
+    /// [`Node::Root`], whose proof must also name a move.
+    pub fn settles(&self, node: &Node) -> Option<Outcome> {
+        let is_only = |land: &Land| node.position().lands() == std::slice::from_ref(land);
+        match (self, node) {
+            (Self::Nimber(land, nimber), Node::Couple(_, heap)) if is_only(land) => {
+                Some((*nimber + *heap).outcome())
+            }
+            (Self::NotNimber(land, nimber), Node::Couple(_, heap)) if is_only(land) => {
+                (nimber == heap).then_some(Outcome::Win)
+            }
+            (Self::Misere(sum, outcome), Node::Misere(other)) if sum == other => Some(*outcome),
+            _ => None,
+        }
+    }
+
+    /// The fact that `node` has `outcome`. A normal-play sum of lands has none of its own.
+    pub fn of(node: &Node, outcome: Outcome) -> Option<Self> {
+        match node {
+            Node::Couple(position, heap) => match (position.lands(), outcome) {
+                ([land], Outcome::Loss) => Some(Self::Nimber(land.clone(), *heap)),
+                ([land], Outcome::Win) => Some(Self::NotNimber(land.clone(), *heap)),
+                _ => None,
+            },
+            Node::Misere(sum) => Some(Self::Misere(sum.clone(), outcome)),
+            Node::Root(position, play) => Self::of(&Node::plain(position.clone(), *play), outcome),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! The move generator for Sprouts.
+
+use hashbrown::HashMap;
+
+use super::board::Board;
+use super::canon::Canon;
+use super::region::{Region, Spot};
+use super::shape_moves::{NO_PORT, ShapeMove};
+use super::shapes::Shapes;
+use super::{features, key};
+use crate::{Children, Land, MoveId, Mover, Part, Position, TooManyMoves};
+
+/// A land is refused past this many children, or this many regions and ports in all of them.
+const MAX_CHILDREN: usize = 200_000;
+const MAX_PIECES: usize = 3_000_000;
+
+/// How many children are made between two questions to the caller.
+const BATCH: usize = 8;
+
+pub(super) struct Generator {
+    shapes: Shapes,
+    memory: usize,
+    /// The land on `parent`.
+    loaded: Vec<u8>,
+    parent: Board,
+    child: Board,
+    canon: Canon,
+    key: Vec<u8>,
+    unwanted: Children,
+}
+
+fn pack(region: u16, shape_move: usize, left_zeros: u16) -> MoveId {
+    MoveId((shape_move as u64) << 32 | u64::from(region) << 16 | u64::from(left_zeros))
+}
+
+fn unpack(MoveId(id): MoveId) -> (u16, usize, u16) {
+    ((id >> 16) as u16, (id >> 32) as usize, id as u16)
+}
+
+impl Generator {
+    pub(super) fn new(memory: usize) -> Self {
+        Self {
+            shapes: Shapes::default(),
+            // The cache's offsets have 32 bits.
+            memory: memory.min(1 << 30),
+            loaded: Vec::new(),
+            parent: Board::default(),
+            child: Board::default(),
+            canon: Canon::default(),
+            key: Vec::new(),
+            unwanted: Children::default(),
+        }
+    }
+
+    /// Starts afresh when the cache is full. Nothing that a caller holds between calls names a shape.
+    fn make_room(&mut self) {
+        if self.shapes.memory() > self.memory {
+            self.shapes = Shapes::default();
+            self.loaded.clear();
+        }
+    }
+
+    fn load(&mut self, land: &Land) {
+        if self.loaded != land.key() {
+            key::load(land, &mut self.shapes, &mut self.parent);
+            self.loaded.clear();
+            self.loaded.extend(land.key());
+        }
+    }
+
+    pub(super) fn position_of(&mut self, regions: &[Region]) -> Position {
+        self.make_room();
+        self.child.clear();
+        let mut letters = Vec::new();
+        for region in regions {
+            let shape = self.shapes.of_spelling(&region.spots, &mut letters);
+            self.child.push(&self.shapes, shape, region.zeros);
+        }
+        let mut first_ports: HashMap<Spot, u16> = HashMap::with_capacity(letters.len());
+        for (port, letter) in (0..).zip(letters) {
+            if let Some(first) = first_ports.insert(letter, port) {
+                self.child.connect(first, port);
+            }
+        }
+        for index in 0..regions.len() as u16 {
+            self.child.reduce(&mut self.shapes, index);
+        }
+        self.child_lands().into_iter().collect()
+    }
+
+    fn child_lands(&mut self) -> Vec<Land> {
+        let mut lands = Vec::new();
+        self.unwanted.clear();
+        self.canon.start(&self.shapes, &self.child);
+        while self
+            .canon
+            .next_land(&self.shapes, &self.child, &mut self.unwanted)
+        {
+            lands.push(key::write(
+                &self.shapes,
+                &self.child,
+                &self.canon,
+                &mut self.key,
+            ));
+        }
+        lands
+    }
+
+    /// Whether the move uses a spot that a symmetry of the whole land swaps with an earlier one,
+    /// so that another move gives the same child.
+    #[inline]
+    fn has_twin(&self, index: u16, killed: [u16; 2]) -> bool {
+        let board = &self.parent;
+        let kind = |port: u16| {
+            let region = &board.regions[usize::from(board.owner[port])];
+            let ports = self.shapes.ports_of(self.shapes.get(region.shape));
+            let twin = ports[usize::from(port - region.first_port)].twin;
+            (board.owner[port], twin)
+        };
+        let first_port = board.regions[usize::from(index)].first_port;
+        killed.into_iter().any(|port| {
+            if port == NO_PORT || port == 0 || killed[0] == port - 1 {
+                return false;
+            }
+            let (ours, earlier) = (first_port + port, first_port + port - 1);
+            kind(ours) == kind(earlier) && kind(board.partner[ours]) == kind(board.partner[earlier])
+        })
+    }
+
+    /// Adds a child for each way in which the move can deal out `zeros`.
+    #[inline]
+    fn add_children(
+        &mut self,
+        (index, number): (u16, usize),
+        shape_move: &ShapeMove,
+        zeros: u16,
+        out: &mut Children,
+    ) {
+        let least_left = match shape_move.right {
+            None => zeros,
+            Some(_) if shape_move.is_even => zeros.div_ceil(2),
+            Some(_) => 0,
+        };
+        for left in least_left..=zeros {
+            let deal = [left, zeros - left];
+            // While both sides keep an untouched spot nothing more reduces, so only counts change.
+            if left > least_left.max(1) && left < zeros {
+                let right_index = self.parent.regions.len();
+                self.child.regions[usize::from(index)].zeros = deal[0];
+                self.child.regions[right_index].zeros = deal[1];
+            } else {
+                self.child
+                    .play(&mut self.shapes, &self.parent, index, shape_move, deal);
+            }
+            let first_land = out.lands.len() as u32;
+            self.canon.start(&self.shapes, &self.child);
+            while self.canon.next_land(&self.shapes, &self.child, out) {}
+            let lands = first_land..out.lands.len() as u32;
+            out.moves.push((pack(index, number, left), lands));
+        }
+    }
+}
+
+impl Mover for Generator {
+    fn glimpse(&mut self, lands: &[Land], out: &mut Children) {
+        self.make_room();
+        out.clear();
+        for land in lands {
+            self.load(land);
+            self.canon.start(&self.shapes, &self.parent);
+            self.canon.next_land(&self.shapes, &self.parent, out);
+        }
+        out.moves.push((MoveId::default(), 0..lands.len() as u32));
+    }
+
+    fn expand(
+        &mut self,
+        land: &Land,
+        out: &mut Children,
+        enough: &mut dyn FnMut(&Children) -> bool,
+    ) -> Result<(), TooManyMoves> {
+        self.make_room();
+        self.load(land);
+        out.clear();
+        let mut next_question = BATCH;
+        for index in 0..self.parent.regions.len() as u16 {
+            let region = self.parent.regions[usize::from(index)];
+            for (number, place) in self.shapes.moves_of(region.shape)?.enumerate() {
+                let shape_move = self.shapes.moves[place];
+                let Some(zeros) = region.zeros.checked_sub(shape_move.zeros_used.into()) else {
+                    continue;
+                };
+                if self.has_twin(index, shape_move.killed) {
+                    continue;
+                }
+                self.add_children((index, number), &shape_move, zeros, out);
+                if out.count() >= next_question {
+                    if out.count() > MAX_CHILDREN || out.parts.len() + out.links.len() > MAX_PIECES
+                    {
+                        return Err(TooManyMoves);
+                    }
+                    if enough(out) {
+                        return Ok(());
+                    }
+                    next_question = out.count() + BATCH;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, land: &Land, id: MoveId) -> Vec<Land> {
+        self.load(land);
+        let (index, number, left) = unpack(id);
+        let region = self.parent.regions[usize::from(index)];
+        let moves = self.shapes.moves_of(region.shape);
+        let shape_move = self.shapes.moves[moves.expect("`expand` listed them").start + number];
+        let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
+        self.child
+            .play(&mut self.shapes, &self.parent, index, &shape_move, deal);
+        self.child_lands()
+    }
+
+    fn describe(&self, part: Part, out: &mut Vec<u32>) {
+        features::describe(&self.shapes, part.handle, part.count, out);
+    }
+}

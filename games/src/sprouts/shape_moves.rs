@@ -1,0 +1,326 @@
+//! The moves inside one shape.
+
+use hashbrown::HashSet;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::outline::{PORT, Walk};
+use super::region::{END, FIRST_LETTER, ONE, Spot, boundaries, token, tokens};
+use super::shapes::{NEW_SPOT, ShapeId, Shapes, Wire};
+use crate::TooManyMoves;
+
+/// A shape is refused past this many moves, or this many lives in all their results.
+const MAX_MOVES: f32 = 100_000.0;
+const MAX_LIVES_LISTED: f32 = 6_000_000.0;
+
+pub(super) const NO_PORT: u16 = u16::MAX;
+
+/// A move, apart from how it deals out the region's untouched spots.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ShapeMove {
+    pub(super) left: ShapeId,
+    /// The other side, if the move cuts the region in two.
+    pub(super) right: Option<ShapeId>,
+    /// The wires of the left shape's ports, then the right's.
+    pub(super) first_wire: u32,
+    /// The ports that the move uses up, in order, padded with [`NO_PORT`].
+    pub(super) killed: [u16; 2],
+    pub(super) zeros_used: u8,
+    /// Whether the two sides are alike, so that half the deals repeat the other half.
+    pub(super) is_even: bool,
+}
+
+/// Upper bounds on a shape's moves, from the lengths of its boundaries.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MoveCount {
+    joins: f32,
+    splits: f32,
+    corners: f32,
+    subsets: f32,
+}
+
+impl MoveCount {
+    pub(super) fn of(walk: &Walk) -> Self {
+        let (mut joins, mut chords, mut corners, mut subsets) = (0.0, 0.0, 0.0, 1.0_f32);
+        let mut boundaries = walk.boundaries().peekable();
+        while let Some(boundary) = boundaries.next() {
+            let mut copies = 1.0;
+            while !boundary.contains(&PORT) && boundaries.next_if_eq(&boundary).is_some() {
+                copies += 1.0;
+            }
+            let length = boundary.len() as f32;
+            let loops = boundary.iter().filter(|&&colour| colour == ONE).count() as f32;
+            joins += length * (corners + if copies > 1.0 { length } else { 0.0 });
+            chords += (length * (length - 1.0) / 2.0 + loops) * copies / (copies + 1.0);
+            corners += length;
+            subsets = (subsets * (copies + 1.0)).min(1e20);
+        }
+        Self {
+            joins,
+            splits: chords * subsets,
+            corners,
+            subsets,
+        }
+    }
+
+    #[inline]
+    pub(super) fn with_zeros(&self, zeros: u16) -> f32 {
+        let zeros = f32::from(zeros);
+        let from_zeros = zeros.min(1.0) * self.corners + zeros * self.subsets / 2.0;
+        self.joins + self.splits * (zeros + 1.0) + from_zeros
+    }
+}
+
+/// Boundaries that no move can tell apart. One with a port is always alone in its class.
+struct Class<'a> {
+    members: Vec<&'a [Spot]>,
+}
+
+fn classes<'a>(code: &[u8], spelling: &'a [Spot]) -> Vec<Class<'a>> {
+    let tokens: Vec<u8> = tokens(code).collect();
+    let codes = tokens.split_inclusive(|token| token & token::LAST != 0);
+    let mut classes: Vec<Class<'a>> = Vec::new();
+    let mut previous: &[u8] = &[];
+    for (code, boundary) in codes.zip(boundaries(spelling)) {
+        let has_port = code.iter().any(|token| token & !token::LAST == token::PORT);
+        match classes.last_mut() {
+            Some(class) if code == previous && !has_port => class.members.push(boundary),
+            _ => classes.push(Class {
+                members: vec![boundary],
+            }),
+        }
+        previous = code;
+    }
+    classes
+}
+
+/// One end of a line.
+#[derive(Clone, Copy)]
+struct Corner<'a> {
+    /// Empty for an untouched spot.
+    boundary: &'a [Spot],
+    place: usize,
+}
+
+const ZERO: Corner<'static> = Corner {
+    boundary: &[],
+    place: 0,
+};
+
+impl Corner<'_> {
+    fn spot(self) -> Option<Spot> {
+        self.boundary.get(self.place).copied()
+    }
+
+    fn is_on(self, boundary: &[Spot]) -> bool {
+        std::ptr::eq(self.boundary, boundary)
+    }
+
+    /// The next `count` sightings round the boundary.
+    fn onward(self, count: usize) -> impl Iterator<Item = Spot> {
+        let (before, after) = self.boundary.split_at(self.place + 1);
+        after.iter().chain(before).copied().take(count)
+    }
+}
+
+fn corners(boundary: &[Spot]) -> impl Iterator<Item = Corner<'_>> {
+    (0..boundary.len()).map(move |place| Corner { boundary, place })
+}
+
+/// Appends the distinct moves of a shape to `shapes.moves`.
+#[cold]
+pub(super) fn list(shapes: &mut Shapes, id: ShapeId) -> Result<(), TooManyMoves> {
+    let shape = shapes.get(id);
+    let count = shape.move_count.with_zeros(0) + shape.move_count.subsets;
+    if count > MAX_MOVES || count * f32::from(shape.lives) > MAX_LIVES_LISTED {
+        return Err(TooManyMoves);
+    }
+    let spelling = shapes.spelling(id);
+    let classes = classes(shapes.code(id), &spelling);
+    let new_letter = FIRST_LETTER + shape.lives;
+    let mut lister = Lister {
+        ports: shape.ports,
+        shapes,
+        classes: &classes,
+        new_letters: [new_letter, new_letter + 1, new_letter + 2],
+        sides: Default::default(),
+        letters: Vec::new(),
+        wires: Default::default(),
+        record: Vec::new(),
+        seen: HashSet::with_capacity(count as usize),
+    };
+
+    for (index, class) in classes.iter().enumerate() {
+        let later = classes[index + 1..].iter().map(|class| class.members[0]);
+        let others = class.members.get(1).copied().into_iter().chain(later);
+        for from in corners(class.members[0]) {
+            for to in corners(from.boundary).skip(from.place) {
+                lister.split(from, to);
+            }
+            for to in others.clone().flat_map(corners).chain([ZERO]) {
+                lister.join(from, to);
+            }
+        }
+    }
+    lister.split(ZERO, ZERO);
+    lister.join(ZERO, ZERO);
+    Ok(())
+}
+
+struct Lister<'a> {
+    shapes: &'a mut Shapes,
+    classes: &'a [Class<'a>],
+    ports: u16,
+    /// For the two ends, should they live on, and for the new spot.
+    new_letters: [Spot; 3],
+    sides: [Vec<Spot>; 2],
+    letters: Vec<Spot>,
+    wires: [Vec<Wire>; 2],
+    record: Vec<u8>,
+    seen: HashSet<u128>,
+}
+
+/// The letters that a line between these corners uses up.
+fn dead_letters(ends: [Corner<'_>; 2]) -> [Option<Spot>; 2] {
+    ends.map(|end| end.spot().filter(|&spot| spot >= FIRST_LETTER))
+}
+
+impl Lister<'_> {
+    /// What is left of the ends: a `1` lives on as a letter, and a `2` or a letter dies.
+    fn survivors(&self, ends: [Corner<'_>; 2]) -> [Option<Spot>; 2] {
+        [0, 1].map(|end| (ends[end].spot() == Some(ONE)).then_some(self.new_letters[end]))
+    }
+
+    fn join(&mut self, from: Corner<'_>, to: Corner<'_>) {
+        let ends = [from, to];
+        let (dead, survivors) = (dead_letters(ends), self.survivors(ends));
+        let side = &mut self.sides[0];
+        side.clear();
+        for (end, survivor) in ends.into_iter().zip(survivors) {
+            if end.boundary.is_empty() {
+                side.push(ONE);
+            } else {
+                let around = end.onward(end.boundary.len() - 1);
+                side.extend(survivor);
+                side.extend(around.filter(|&spot| !dead.contains(&Some(spot))));
+                side.extend(survivor);
+            }
+            side.push(self.new_letters[2]);
+        }
+        side.push(END);
+        for boundary in self.classes.iter().flat_map(|class| &class.members) {
+            if !from.is_on(boundary) && !to.is_on(boundary) {
+                side.extend(*boundary);
+                side.push(END);
+            }
+        }
+        let zeros_used = ends.iter().filter(|end| end.boundary.is_empty()).count();
+        self.add(1, dead, zeros_used as u8);
+    }
+
+    fn split(&mut self, from: Corner<'_>, to: Corner<'_>) {
+        let dead = dead_letters([from, to]);
+        let is_loop = from.place == to.place;
+        let [first, second] = match from.spot() {
+            None => [Some(self.new_letters[0]), None],
+            Some(ONE) if is_loop => [None, None],
+            _ if is_loop || (dead[0].is_some() && dead[0] == dead[1]) => return,
+            _ => self.survivors([from, to]),
+        };
+        let steps = to.place - from.place;
+        let arcs = [
+            (from, steps, first, second),
+            (to, from.boundary.len() - steps, second, first),
+        ];
+        for (side, (start, steps, before, after)) in self.sides.iter_mut().zip(arcs) {
+            side.clear();
+            side.extend(before);
+            if steps > 1 {
+                let along = start.onward(steps - 1);
+                side.extend(along.filter(|&spot| !dead.contains(&Some(spot))));
+            }
+            side.extend(after);
+            side.extend([self.new_letters[2], END]);
+        }
+        self.deal(0, from, dead);
+    }
+
+    /// Sends the boundaries of each class from `class` on to either side, in every way.
+    fn deal(&mut self, class: usize, from: Corner<'_>, dead: [Option<Spot>; 2]) {
+        let Some(Class { members }) = self.classes.get(class) else {
+            return self.add(2, dead, from.boundary.is_empty().into());
+        };
+        let members = &members[usize::from(from.is_on(members[0]))..];
+        let lengths = [0, 1].map(|side| self.sides[side].len());
+        for on_left in 0..=members.len() {
+            for (index, boundary) in members.iter().enumerate() {
+                let side = &mut self.sides[usize::from(index >= on_left)];
+                side.extend(*boundary);
+                side.push(END);
+            }
+            self.deal(class + 1, from, dead);
+            self.sides[0].truncate(lengths[0]);
+            self.sides[1].truncate(lengths[1]);
+        }
+    }
+
+    /// Records the move that leaves the first `sides` of `self.sides`, unless it has been seen.
+    fn add(&mut self, sides: usize, dead: [Option<Spot>; 2], zeros_used: u8) {
+        self.letters.clear();
+        let left = self.shapes.of_spelling(&self.sides[0], &mut self.letters);
+        let left_ports = self.letters.len();
+        let right =
+            (sides == 2).then(|| self.shapes.of_spelling(&self.sides[1], &mut self.letters));
+        self.wire(0);
+        let mut shape_move = ShapeMove {
+            left,
+            right,
+            first_wire: self.shapes.wires.len() as u32,
+            killed: dead.map(|letter| self.port_of(letter).unwrap_or(NO_PORT)),
+            zeros_used,
+            is_even: false,
+        };
+        shape_move.killed.sort_unstable();
+
+        // Which side is called left means nothing, so settle it by content.
+        if let Some(right) = right {
+            self.letters.rotate_left(left_ports);
+            self.wire(1);
+            let hash = |id: ShapeId| self.shapes.get(id).hash;
+            let order = (hash(left), &self.wires[0]).cmp(&(hash(right), &self.wires[1]));
+            shape_move.is_even = order.is_eq();
+            if order.is_gt() {
+                (shape_move.left, shape_move.right) = (right, Some(left));
+                self.wires.swap(0, 1);
+            }
+        }
+
+        self.record.clear();
+        self.record.push(zeros_used);
+        for shape in [shape_move.left, shape_move.right.unwrap_or(ShapeId::MAX)] {
+            self.record.extend(shape.to_le_bytes());
+        }
+        self.record
+            .extend(self.wires[0].iter().flat_map(|wire| wire.to_le_bytes()));
+        if self.seen.insert(xxh3_128(&self.record)) {
+            self.shapes.wires.extend(&self.wires[0]);
+            self.shapes.moves.push(shape_move);
+        }
+    }
+
+    fn port_of(&self, letter: Option<Spot>) -> Option<u16> {
+        Some(letter? - FIRST_LETTER).filter(|&port| port < self.ports)
+    }
+
+    /// Turns `self.letters` into `self.wires[slot]`.
+    fn wire(&mut self, slot: usize) {
+        self.wires[slot].clear();
+        for (place, &letter) in self.letters.iter().enumerate() {
+            let wire = self.port_of(Some(letter)).unwrap_or_else(|| {
+                let mut places = 0..self.letters.len();
+                let peer = places.find(|&other| other != place && self.letters[other] == letter);
+                NEW_SPOT | peer.expect("a new port is seen from both sides") as Wire
+            });
+            self.wires[slot].push(wire);
+        }
+    }
+}

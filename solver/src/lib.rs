@@ -1,0 +1,37 @@
+//! Proof search for normal and misère play. No sockets, files, clock or async: one thread gives
+//! one run, node for node.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use sprouts_games::{GameId, Node, Outcome, Play};
+//! use sprouts_solver::{Settings, Solver};
+//!
+//! let start = GameId::Sprouts.rules().parse("0*5")?;
+//! let mut searcher = Solver::new(GameId::Sprouts, &Settings::default()).searcher();
+//! let root = Node::Root(start, Play::Normal);
+//! let report = searcher.search(&root, u64::MAX, &AtomicBool::new(false))?;
+//! assert_eq!(report.estimate.outcome(), Some(Outcome::Win));
+//! assert!(report.winning_move.is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cache;
+mod census;
+mod guide;
+mod misere;
+mod normal;
+mod numbers;
+mod outbox;
+mod root;
+mod searcher;
+mod settings;
+mod solver;
+mod table;
+
+pub use census::{Census, CensusError, census};
+pub use numbers::{chance_of_loss, estimate_from_fork, estimate_from_moves};
+pub use outbox::Proved;
+pub use searcher::{Report, STACK_SIZE, SearchError, Searcher};
+pub use settings::Settings;
+pub use solver::{LearnError, Solver};

@@ -1,0 +1,167 @@
+//! The search of one land beside a heap.
+
+use sprouts_games::{Estimate, Land, Nimber, Node, Outcome};
+
+use super::Lead;
+use super::expansion::{Expanded, Expansion};
+use crate::numbers::{Limits, Survey, hopeless, unvisited};
+use crate::searcher::{Search, Visit};
+use crate::table::mask_of;
+
+#[derive(Clone, Copy)]
+enum Source {
+    /// A move in the land: a place in its expansion.
+    Move(u32),
+    /// A move in the heap.
+    Heap(Nimber),
+}
+
+/// A child that is not known to be won.
+pub(super) struct OpenChild {
+    source: Source,
+    estimate: Estimate,
+    /// What its latest visit returned. The next goes further, even if the table has forgotten.
+    returned: Estimate,
+    /// Of the records that `estimate` comes from.
+    stamp: u64,
+}
+
+const STALE: u64 = u64::MAX;
+
+impl Search<'_> {
+    pub(super) fn couple(
+        &mut self,
+        land: &Land,
+        lead: &Lead,
+        heap: Nimber,
+        limits: Limits,
+    ) -> Estimate {
+        let mut visit = Visit {
+            fingerprint: lead.fingerprint,
+            heap,
+            estimate: hopeless(),
+            lacks: 0,
+            began: self.children,
+        };
+        let first = self.local.normal.path.len();
+        match self.expand(land, lead.fingerprint, Some(heap)) {
+            Ok(Expanded::Won(nimbers)) => {
+                visit.estimate = Estimate::proved(Outcome::Win);
+                visit.lacks = nimbers;
+            }
+            Ok(Expanded::Whole(expansion))
+                if first + expansion.children.len() <= self.shared.settings.path_children() =>
+            {
+                let is_news = self.search_children(land, lead, &expansion, limits, &mut visit);
+                self.local.normal.path.truncate(first);
+                if !is_news {
+                    return visit.estimate;
+                }
+            }
+            _ => {}
+        }
+        let record = self.file(&visit, || Node::Couple(land.clone().into(), heap));
+        if record.nimber().is_some() {
+            self.local.normal.expansions.remove(lead.fingerprint);
+        }
+        visit.estimate
+    }
+
+    /// Leaves the result in `visit`. Returns false if the table had it already.
+    fn search_children(
+        &mut self,
+        land: &Land,
+        lead: &Lead,
+        expansion: &Expansion,
+        limits: Limits,
+        visit: &mut Visit,
+    ) -> bool {
+        let first = self.local.normal.path.len();
+        let moves = (0..expansion.children.len() as u32).map(Source::Move);
+        let sources = moves.chain(visit.heap.below().map(Source::Heap));
+        self.local
+            .normal
+            .path
+            .extend(sources.map(|source| OpenChild {
+                source,
+                estimate: unvisited(),
+                returned: unvisited(),
+                stamp: STALE,
+            }));
+        let mut latest = usize::MAX;
+        loop {
+            self.refresh(first, latest, lead, expansion, visit);
+            let open = &self.local.normal.path[first..];
+            let survey = Survey::of(open.iter().map(|child| child.estimate));
+            visit.estimate = survey.estimate();
+            if self.must_return(visit.estimate, limits) {
+                return true;
+            }
+
+            let child = &open[survey.best];
+            let child_limits = survey.child_limits(limits);
+            let child_limits = child_limits.beyond(child.estimate).beyond(child.returned);
+            let returned = match child.source {
+                Source::Heap(smaller) => self.couple(land, lead, smaller, child_limits),
+                Source::Move(index) => {
+                    let child = &expansion.children[index as usize];
+                    let lands = self.local.mover.play(land, child.id);
+                    let leads = expansion.leads_of(child);
+                    self.sum(&lands, leads, visit.heap + child.known, child_limits)
+                }
+            };
+            latest = first + survey.best;
+            let child = &mut self.local.normal.path[latest];
+            (child.estimate, child.returned) = (returned, returned);
+            if let Some(settled) = self.settled(lead.fingerprint, visit.heap) {
+                visit.estimate = settled;
+                return false;
+            }
+        }
+    }
+
+    /// Brings the children from `first` on up to date, since searching one often settles its
+    /// siblings, and drops those that are won. The child at `latest` has just been searched.
+    fn refresh(
+        &mut self,
+        first: usize,
+        latest: usize,
+        lead: &Lead,
+        expansion: &Expansion,
+        visit: &mut Visit,
+    ) {
+        let table = &self.shared.table;
+        let path = &mut self.local.normal.path;
+        let mut kept = first;
+        for place in first..path.len() {
+            let open = &mut path[place];
+            let (leads, known, heap) = match open.source {
+                Source::Heap(smaller) => (std::slice::from_ref(lead), None, smaller),
+                Source::Move(index) => {
+                    let child = &expansion.children[index as usize];
+                    (
+                        expansion.leads_of(child),
+                        Some(child.known),
+                        visit.heap + child.known,
+                    )
+                }
+            };
+            let records = leads.iter().map(|lead| table.get(lead.fingerprint));
+            let (stamp, nimber) = records.fold((0_u64, known), |(stamp, sum), record| {
+                let sum = sum.zip(record.nimber()).map(|(sum, nimber)| sum + nimber);
+                (stamp.wrapping_add(record.stamp()), sum)
+            });
+            if let Some(nimber) = nimber {
+                visit.lacks |= mask_of(nimber);
+                open.estimate = Estimate::proved((nimber + visit.heap).outcome());
+            } else if std::mem::replace(&mut open.stamp, stamp) != stamp && place != latest {
+                open.estimate = super::sum::estimate(table, leads, heap);
+            }
+            if open.estimate.outcome() != Some(Outcome::Win) {
+                path.swap(kept, place);
+                kept += 1;
+            }
+        }
+        path.truncate(kept);
+    }
+}

@@ -1,0 +1,145 @@
+//! The children of a land, with known nimbers folded in and repeats dropped.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use sprouts_games::{Children, Fingerprint, Land, MoveId, Nimber, TooManyMoves};
+
+use super::Lead;
+use crate::searcher::{Local, Search};
+use crate::table::mask_of;
+
+pub(super) struct Child {
+    pub(super) id: MoveId,
+    /// The sum of the nimbers of the lands that are not among `leads`.
+    pub(super) known: Nimber,
+    leads: Range<u32>,
+}
+
+/// It holds for every heap.
+#[derive(Default)]
+pub(super) struct Expansion {
+    pub(super) children: Vec<Child>,
+    leads: Vec<Lead>,
+}
+
+impl Expansion {
+    #[inline]
+    pub(super) fn leads_of(&self, child: &Child) -> &[Lead] {
+        &self.leads[child.leads.start as usize..child.leads.end as usize]
+    }
+}
+
+pub(super) enum Expanded {
+    Whole(Arc<Expansion>),
+    /// A child has the wanted nimber, so the rest were not made. The mask holds the nimbers seen.
+    Won(u32),
+}
+
+impl Search<'_> {
+    /// The children of `land`; or, with `wanted`, word that one of them has that nimber.
+    pub(super) fn expand(
+        &mut self,
+        land: &Land,
+        fingerprint: Fingerprint,
+        wanted: Option<Nimber>,
+    ) -> Result<Expanded, TooManyMoves> {
+        if let Some(expansion) = self.local.normal.expansions.get(fingerprint) {
+            return Ok(Expanded::Whole(expansion));
+        }
+        let table = &self.shared.table;
+        let Local {
+            mover, generated, ..
+        } = &mut *self.local;
+        let (mut checked, mut warmed, mut seen, mut is_won) = (0, 0, 0, false);
+        let mut check = |children: &Children| {
+            table.warm(
+                children.lands()[warmed..]
+                    .iter()
+                    .map(|land| land.fingerprint),
+            );
+            warmed = children.lands().len();
+            for index in checked..children.count() {
+                let mut lands = children.get(index).1.iter();
+                let nimber = lands.try_fold(Nimber::ZERO, |sum, land| {
+                    Some(sum + table.get(land.fingerprint).nimber()?)
+                });
+                if let Some(nimber) = nimber {
+                    seen |= mask_of(nimber);
+                    is_won |= Some(nimber) == wanted;
+                }
+            }
+            checked = children.count();
+            is_won
+        };
+        let listed = mover.expand(land, generated, &mut check);
+        let is_won = check(generated);
+        self.count(self.local.generated.count());
+        if is_won {
+            return Ok(Expanded::Won(seen));
+        }
+        listed?;
+
+        let expansion = Arc::new(self.fold_children());
+        let bytes = size_of_val(&expansion.children[..]) + size_of_val(&expansion.leads[..]);
+        let cache = &mut self.local.normal.expansions;
+        cache.insert(fingerprint, expansion.clone(), bytes);
+        Ok(Expanded::Whole(expansion))
+    }
+
+    /// Turns `local.generated` into an expansion.
+    pub(super) fn fold_children(&mut self) -> Expansion {
+        let Local {
+            mover,
+            generated,
+            guide,
+            normal,
+            ..
+        } = &mut *self.local;
+        let mut children = Vec::with_capacity(generated.count());
+        let mut leads = Vec::with_capacity(generated.count() + 8);
+        let mut unknown = Vec::new();
+        normal.seen.clear();
+        for index in 0..generated.count() {
+            let (id, lands) = generated.get(index);
+            let mut known = Nimber::ZERO;
+            unknown.clear();
+            for (place, land) in (0..).zip(lands) {
+                if let Some(nimber) = self.shared.table.get(land.fingerprint).nimber() {
+                    known += nimber;
+                } else if let Some(twin) = unknown.iter().position(|&other: &u16| {
+                    lands[usize::from(other)].fingerprint == land.fingerprint
+                }) {
+                    // Equal lands cancel, whatever their nimber.
+                    unknown.swap_remove(twin);
+                } else {
+                    unknown.push(place);
+                }
+            }
+            let prints = unknown
+                .iter()
+                .map(|&place| lands[usize::from(place)].fingerprint.0);
+            let name = prints.fold([known.0.into(); 2], |[a, b], [x, y]| [a ^ x, b ^ y]);
+            if !normal.seen.insert(name) {
+                continue;
+            }
+            let first = leads.len();
+            leads.extend(unknown.iter().map(|&place| {
+                let land = &lands[usize::from(place)];
+                Lead {
+                    fingerprint: land.fingerprint,
+                    guess: guide.guess(&**mover, generated, land),
+                    place,
+                }
+            }));
+            if unknown.len() > 1 {
+                leads[first..].sort_by(|a, b| a.guess.loss.total_cmp(&b.guess.loss));
+            }
+            let leads = first as u32..leads.len() as u32;
+            children.push(Child { id, known, leads });
+        }
+        children.shrink_to_fit();
+        leads.shrink_to_fit();
+        Expansion { children, leads }
+    }
+}

@@ -1,0 +1,89 @@
+//! A couple's children as nodes, for a proof graph.
+
+use sprouts_games::{Branch, Estimate, Land, Nimber, Node, Outcome, Position, Split, TooManyMoves};
+
+use super::expansion::Expanded;
+use super::{Lead, sum};
+use crate::searcher::Search;
+
+impl Search<'_> {
+    pub(crate) fn split_couple(
+        &mut self,
+        position: &Position,
+        heap: Nimber,
+    ) -> Result<Split, TooManyMoves> {
+        let lands = position.lands();
+        if let [land] = lands {
+            return self.split_land(land, heap);
+        }
+        self.glimpse(lands);
+        let folded = self.fold_children();
+        let whole = &folded.children[0];
+        let (leads, heap) = (folded.leads_of(whole), heap + whole.known);
+        let table = &self.shared.table;
+        Ok(match sum::plan(table, leads, heap, Nimber::ZERO) {
+            Ok(step) if step.is_test && step.lead == 0 && leads.len() == lands.len() => {
+                Split::Fork {
+                    test: self.branch(lands, &leads[..1], step.heap).into(),
+                    if_lost: self.branch(lands, &leads[1..], heap + step.heap).into(),
+                }
+            }
+            _ if lands.is_empty() => Split::Moves(
+                heap.below()
+                    .map(|smaller| self.branch(&[], &[], smaller))
+                    .collect(),
+            ),
+            _ => Split::Same(self.folded_branch(lands, leads, heap).into()),
+        })
+    }
+
+    fn split_land(&mut self, land: &Land, heap: Nimber) -> Result<Split, TooManyMoves> {
+        let lands = std::slice::from_ref(land);
+        self.glimpse(lands);
+        let glimpse = &self.local.generated.lands()[0];
+        let lead = Lead {
+            fingerprint: glimpse.fingerprint,
+            guess: self
+                .local
+                .guide
+                .guess(&*self.local.mover, &self.local.generated, glimpse),
+            place: 0,
+        };
+        let Expanded::Whole(expansion) = self.expand(land, lead.fingerprint, None)? else {
+            unreachable!("no nimber was wanted");
+        };
+        let mut branches: Vec<Branch> = heap
+            .below()
+            .map(|smaller| self.branch(lands, &[lead], smaller))
+            .collect();
+        for child in &expansion.children {
+            let (leads, heap) = (expansion.leads_of(child), heap + child.known);
+            if sum::estimate(&self.shared.table, leads, heap).outcome() != Some(Outcome::Win) {
+                let lands = self.local.mover.play(land, child.id);
+                branches.push(self.folded_branch(&lands, leads, heap));
+            }
+        }
+        branches.retain(|branch| branch.estimate != Estimate::proved(Outcome::Win));
+        Ok(Split::Moves(branches))
+    }
+
+    fn folded_branch(&self, lands: &[Land], leads: &[Lead], mut heap: Nimber) -> Branch {
+        let mut unknown = leads.to_vec();
+        unknown.retain(|lead| {
+            let nimber = self.shared.table.get(lead.fingerprint).nimber();
+            heap += nimber.unwrap_or_default();
+            nimber.is_none()
+        });
+        self.branch(lands, &unknown, heap)
+    }
+
+    fn branch(&self, lands: &[Land], leads: &[Lead], heap: Nimber) -> Branch {
+        let lands = leads
+            .iter()
+            .map(|lead| lands[usize::from(lead.place)].clone());
+        Branch {
+            node: Node::Couple(lands.collect(), heap),
+            estimate: sum::estimate(&self.shared.table, leads, heap),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Facts and questions on their way out of a solver.
+
+use hashbrown::HashSet;
+use sprouts_games::{Fact, Subject};
+
+use crate::misere::{Forest, TreeId};
+
+/// Past these, new facts stay local and new questions go unasked.
+const MAX_FACTS: usize = 32_768;
+const MAX_QUESTIONS: usize = 4_096;
+
+/// A fact and the children generated to prove it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proved {
+    /// The fact.
+    pub fact: Fact,
+    /// The children.
+    pub cost: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub(crate) facts: Vec<Proved>,
+    pub(crate) questions: Vec<Subject>,
+    pub(crate) published_trees: HashSet<TreeId>,
+}
+
+impl Outbox {
+    pub(crate) fn is_full(&self) -> bool {
+        self.facts.len() >= MAX_FACTS
+    }
+
+    /// Adds `fact`, after the trees that it names.
+    pub(crate) fn publish(&mut self, forest: &Forest, fact: Fact, cost: u64) {
+        for tree in fact.trees().iter().filter_map(|&name| forest.find(name)) {
+            self.publish_tree(forest, tree);
+        }
+        self.facts.push(Proved { fact, cost });
+    }
+
+    pub(crate) fn publish_tree(&mut self, forest: &Forest, tree: TreeId) {
+        if self.published_trees.insert(tree) {
+            let options = &forest.get(tree).options;
+            for &option in options {
+                self.publish_tree(forest, option);
+            }
+            let fact = Fact::Tree(forest.names(options));
+            self.facts.push(Proved { fact, cost: 0 });
+        }
+    }
+
+    pub(crate) fn ask(&mut self, subject: Subject) {
+        if self.questions.len() < MAX_QUESTIONS {
+            self.questions.push(subject);
+        }
+    }
+}

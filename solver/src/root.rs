@@ -1,0 +1,62 @@
+//! The search for a winning move, over children that stay plain positions.
+
+use sprouts_games::{Branch, Estimate, Node, Outcome, Play, Position};
+
+use crate::SearchError;
+use crate::numbers::{Limits, Survey};
+use crate::searcher::Search;
+
+/// Limits that every node has reached already.
+const LOOK_ONLY: Limits = Limits {
+    win: 0.0,
+    loss: 0.0,
+};
+
+impl Search<'_> {
+    pub(crate) fn plain_moves(
+        &mut self,
+        position: &Position,
+        play: Play,
+    ) -> Result<Vec<Branch>, SearchError> {
+        let children = self.local.mover.positions_after(position)?;
+        let nodes = children.into_iter().map(|child| Node::plain(child, play));
+        nodes
+            .map(|node| {
+                let estimate = self.enter(&node, LOOK_ONLY)?;
+                Ok(Branch { node, estimate })
+            })
+            .collect()
+    }
+
+    /// Proves the outcome the quickest way, and then finds the move. The table nearly always has
+    /// it; but a win can also come from a sum's nimbers, a tree or a fact from outside.
+    pub(crate) fn root(
+        &mut self,
+        position: &Position,
+        play: Play,
+    ) -> Result<(Estimate, Option<Position>), SearchError> {
+        let estimate = self.prove(&Node::plain(position.clone(), play))?;
+        if estimate.outcome() != Some(Outcome::Win) || position.lands().is_empty() {
+            return Ok((estimate, None));
+        }
+        let mut moves = self.plain_moves(position, play)?;
+        loop {
+            let survey = Survey::of(moves.iter().map(|child| child.estimate));
+            let estimate = survey.estimate();
+            if estimate.outcome() == Some(Outcome::Win) {
+                let Branch {
+                    node,
+                    estimate: lost,
+                } = &moves[survey.best];
+                self.publish_result(node, *lost);
+                return Ok((estimate, Some(node.position().clone())));
+            }
+            if self.must_return(estimate, Limits::NONE) {
+                return Ok((estimate, None));
+            }
+            let child = &mut moves[survey.best];
+            let limits = survey.child_limits(Limits::NONE).beyond(child.estimate);
+            child.estimate = self.enter(&child.node, limits)?;
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! How a solver is set up, and how it divides its memory.
+
+/// How a solver is set up. Build it as `Settings { memory, ..Settings::default() }`.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Bytes for everything: the shared table, the trees and each thread's caches. Memory is
+    /// touched only as it is needed, so a large setting costs no start-up time.
+    pub memory: usize,
+    /// How many searchers will share `memory`.
+    pub threads: usize,
+    /// Facts that cost fewer children than this stay local. `u64::MAX` publishes only the results
+    /// of searches.
+    pub publish_cost: u64,
+    /// A node that has cost this many children is asked about, once. `u64::MAX` never asks.
+    pub ask_cost: u64,
+    /// In misère play, lands with at most this many lives are replaced by their trees.
+    pub tree_lives: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            memory: 1 << 30,
+            threads: 1,
+            publish_cost: 1_000,
+            ask_cost: 5_000,
+            tree_lives: 8,
+        }
+    }
+}
+
+/// The shares add up to less than the whole: lists that grow by doubling, and the allocator, take
+/// the rest.
+impl Settings {
+    pub(crate) fn table_memory(&self) -> usize {
+        self.memory / 2
+    }
+
+    pub(crate) fn tree_memory(&self) -> usize {
+        self.memory / 16
+    }
+
+    fn thread_share(&self) -> usize {
+        self.memory / 8 / self.threads.max(1)
+    }
+
+    pub(crate) fn mover_memory(&self) -> usize {
+        self.thread_share()
+    }
+
+    /// For each kind of play. Children are soon wanted again or never, so more would only cost
+    /// page faults.
+    pub(crate) fn cache_memory(&self) -> usize {
+        self.thread_share().min(64 << 20)
+    }
+
+    /// The children that one thread may hold for the nodes on its path.
+    pub(crate) fn path_children(&self) -> usize {
+        (self.thread_share() / 64).max(400_000)
+    }
+}

@@ -1,0 +1,157 @@
+//! What a worker's threads share, and how facts get in and out of it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use sprouts_games::{
+    Children, Estimate, Fact, Fingerprint, GameId, Land, Mover, Nimber, Outcome, Subject, TreeName,
+};
+use thiserror::Error;
+
+use crate::misere::{self, Forest, TreeId};
+use crate::outbox::Outbox;
+use crate::table::Table;
+use crate::{Proved, Searcher, Settings};
+
+/// Why a fact was not taken.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum LearnError {
+    /// Learn this tree, options first, then try again.
+    #[error("tree {0} is not known here")]
+    UnknownTree(TreeName),
+    /// The solver holds the opposite, which is given.
+    #[error("the fact contradicts one that is known here")]
+    Conflict(Box<Fact>),
+}
+
+pub(crate) struct Shared {
+    pub(crate) game: GameId,
+    pub(crate) settings: Settings,
+    pub(crate) table: Table,
+    pub(crate) forest: Forest,
+    pub(crate) outbox: Mutex<Outbox>,
+    pub(crate) children: AtomicU64,
+    /// For the fingerprints of facts that come in.
+    reader: Mutex<(Box<dyn Mover>, Children)>,
+}
+
+/// One game's table, trees and outbox, shared by a worker's threads. Clones share them.
+#[derive(Clone)]
+pub struct Solver(Arc<Shared>);
+
+impl Solver {
+    /// A solver that knows nothing yet.
+    pub fn new(game: GameId, settings: &Settings) -> Self {
+        Self(Arc::new(Shared {
+            game,
+            settings: settings.clone(),
+            table: Table::new(settings.table_memory()),
+            forest: Forest::new(),
+            outbox: Mutex::default(),
+            children: 0.into(),
+            reader: Mutex::new((game.rules().mover(1 << 20), Children::default())),
+        }))
+    }
+
+    /// One thread's handle. Keep it: its caches stay warm between searches.
+    pub fn searcher(&self) -> Searcher {
+        Searcher::new(self.0.clone())
+    }
+
+    /// Takes a fact on trust. Any thread may call it, while searches run.
+    pub fn learn(&self, fact: &Fact, cost: u64) -> Result<(), LearnError> {
+        let shared = &self.0;
+        let print = |land: &Land| shared.fingerprints(std::slice::from_ref(land))[0];
+        let contrary = match fact {
+            Fact::Nimber(land, nimber) | Fact::NotNimber(land, nimber) => {
+                let (print, is_it) = (print(land), matches!(fact, Fact::Nimber(..)));
+                (!shared.accept(print, *nimber, Outcome::loss_if(is_it), cost)).then(
+                    || match shared.table.get(print).nimber() {
+                        Some(known) => Fact::Nimber(land.clone(), known),
+                        None => Fact::NotNimber(land.clone(), *nimber),
+                    },
+                )
+            }
+            Fact::Misere(sum, outcome) => {
+                let lands = shared.fingerprints(sum.lands().lands());
+                let print = misere::fingerprint_of(sum, &lands);
+                (!shared.accept(print, Nimber::ZERO, *outcome, cost))
+                    .then(|| Fact::Misere(sum.clone(), !*outcome))
+            }
+            Fact::LandTree(land, name) => {
+                let (print, tree) = (print(land), shared.find_tree(*name)?);
+                match misere::known_tree(&shared.table, print).filter(|&known| known != tree) {
+                    Some(known) => {
+                        Some(Fact::LandTree(land.clone(), shared.forest.get(known).name))
+                    }
+                    None => {
+                        misere::note_tree(&shared.table, print, tree, cost);
+                        None
+                    }
+                }
+            }
+            Fact::Tree(options) => {
+                let options = options.iter().map(|&name| shared.find_tree(name));
+                shared.forest.plant(options.collect::<Result<_, _>>()?);
+                None
+            }
+        };
+        contrary.map_or(Ok(()), |known| Err(LearnError::Conflict(known.into())))
+    }
+
+    /// Drains the outbox. A tree comes before anything that names it. The result of every search
+    /// that ends in a proof is there whatever it cost, and so is each tree that
+    /// [`Searcher::split`] named. While the outbox is full, other new facts stay local.
+    pub fn take_facts(&self) -> Vec<Proved> {
+        std::mem::take(&mut self.0.outbox.lock().facts)
+    }
+
+    /// Drains the subjects worth asking the store about.
+    pub fn take_questions(&self) -> Vec<Subject> {
+        std::mem::take(&mut self.0.outbox.lock().questions)
+    }
+
+    /// Publishes trees anew as they are needed, after taken facts were lost or the store changed.
+    pub fn republish_trees(&self) {
+        let mut outbox = self.0.outbox.lock();
+        outbox.published_trees.clear();
+        for Proved { fact, cost } in std::mem::take(&mut outbox.facts) {
+            outbox.publish(&self.0.forest, fact, cost);
+        }
+    }
+
+    /// Children generated so far by all searchers. It moves while they run.
+    pub fn children(&self) -> u64 {
+        self.0.children.load(Ordering::Relaxed)
+    }
+}
+
+impl Shared {
+    fn fingerprints(&self, lands: &[Land]) -> Vec<Fingerprint> {
+        let (mover, glimpses) = &mut *self.reader.lock();
+        mover.glimpse(lands, glimpses);
+        glimpses
+            .lands()
+            .iter()
+            .map(|land| land.fingerprint)
+            .collect()
+    }
+
+    fn find_tree(&self, name: TreeName) -> Result<TreeId, LearnError> {
+        self.forest.find(name).ok_or(LearnError::UnknownTree(name))
+    }
+
+    /// Files a couple's outcome, unless the table holds the other.
+    fn accept(&self, land: Fingerprint, heap: Nimber, outcome: Outcome, cost: u64) -> bool {
+        let known = self.table.couple(land, self.table.get(land), heap);
+        let agrees = known.and_then(Estimate::outcome) != Some(!outcome);
+        if agrees {
+            self.table
+                .set_couple(land, heap, Estimate::proved(outcome), |record| {
+                    record.set_cost(record.cost().max(cost));
+                });
+        }
+        agrees
+    }
+}
