@@ -1,6 +1,7 @@
 //! Facts, jobs and graph checkpoints in RocksDB.
 //!
-//! Every call blocks, and every write to a store in a folder is on disk when it returns.
+//! Every call blocks, and every write to a store in a folder is on disk when it returns, unless
+//! the caller asks to [defer](Store::defer_syncs) that.
 //!
 //! ```
 //! use sprouts_games::{Fact, GameId};

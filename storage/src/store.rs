@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use prost::Message;
@@ -19,10 +20,11 @@ pub struct Store {
     // Before `home`, so that it closes before its folder is unlocked or removed.
     pub(crate) db: DB,
     home: Home,
-    /// Held from a writer's first read to its sync.
+    /// Held from a writer's first read to its write.
     writing: Mutex<()>,
     /// As last written. It has a lock of its own, so that readers never wait for the disk.
     header: Mutex<Header>,
+    defers_syncs: AtomicBool,
 }
 
 enum Home {
@@ -86,6 +88,7 @@ impl Store {
             home,
             writing: Mutex::default(),
             header: Mutex::default(),
+            defers_syncs: AtomicBool::new(false),
         };
         match store.read(Table::Header.key([]))? {
             Some(header) => *store.header.lock() = header,
@@ -96,6 +99,21 @@ impl Store {
             })?,
         }
         Ok(store)
+    }
+
+    /// From now on a write can be read at once, but is on disk only after the next
+    /// [`sync`](Self::sync), so that many writes share one wait.
+    pub fn defer_syncs(&self) {
+        self.defers_syncs.store(true, Ordering::Relaxed);
+    }
+
+    /// Returns once every earlier write is on disk. Other threads may write meanwhile.
+    pub fn sync(&self) -> Result<(), StoreError> {
+        Ok(self.db.flush_wal(self.is_kept())?)
+    }
+
+    fn is_kept(&self) -> bool {
+        matches!(self.home, Home::Kept { .. })
     }
 
     /// A random number that tells this store from others, fixed when it was made.
@@ -187,7 +205,7 @@ impl Store {
         if !batch.is_empty() || header != self.header() {
             batch.put(Table::Header.key([]), header.encode_to_vec());
             let mut options = WriteOptions::default();
-            options.set_sync(matches!(self.home, Home::Kept { .. }));
+            options.set_sync(self.is_kept() && !self.defers_syncs.load(Ordering::Relaxed));
             self.db.write_opt(batch, &options)?;
             *self.header.lock() = header;
         }
