@@ -1,0 +1,92 @@
+//! The line that `solve` and `watch` print for a target.
+
+use std::fmt;
+
+use indicatif::HumanCount;
+use serde::Serialize;
+use sprouts_proto::v1::{Job, Outcome, Play};
+
+use crate::text::escaped;
+
+#[derive(Serialize)]
+pub(crate) struct Answer<'a> {
+    target: &'a str,
+    position: &'a str,
+    play: &'static str,
+    outcome: &'static str,
+    nimber: Option<u32>,
+    winning_move: Option<&'a str>,
+    seconds: f64,
+    children: u64,
+    /// The width of the text form's first column.
+    #[serde(skip)]
+    width: usize,
+}
+
+impl<'a> Answer<'a> {
+    pub(crate) fn new(target: &'a str, job: &'a Job, width: usize) -> Self {
+        Self {
+            target,
+            position: &job.position,
+            play: play_name(job.play()),
+            outcome: outcome_name(job.outcome()).unwrap_or("unknown"),
+            nimber: job.nimber,
+            winning_move: job.winning_move.as_deref(),
+            seconds: rounded(job.seconds),
+            children: job.children,
+            width,
+        }
+    }
+}
+
+impl fmt::Display for Answer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            play,
+            outcome,
+            seconds,
+            width,
+            ..
+        } = self;
+        let children = HumanCount(self.children).to_string();
+        write!(f, "{:width$}  {play} {outcome:4}", escaped(self.target))?;
+        write!(f, " {seconds:9.3} s {children:>12} children")?;
+        if let Some(nimber) = self.nimber {
+            write!(f, "  nimber {nimber}")?;
+        }
+        if let Some(position) = self.winning_move {
+            write!(f, "  move to {}", escaped(position))?;
+        }
+        Ok(())
+    }
+}
+
+/// The width that lines up `targets`. One very long target does not push the others aside.
+pub(crate) fn column_width<'a>(targets: impl IntoIterator<Item = &'a String>) -> usize {
+    targets
+        .into_iter()
+        .map(String::len)
+        .max()
+        .unwrap_or(0)
+        .min(40)
+}
+
+pub(crate) fn play_name(play: Play) -> &'static str {
+    match play {
+        Play::Unspecified | Play::Normal => "normal",
+        Play::Misere => "misere",
+    }
+}
+
+pub(crate) fn outcome_name(outcome: Outcome) -> Option<&'static str> {
+    match outcome {
+        Outcome::Unspecified => None,
+        Outcome::Win => Some("win"),
+        Outcome::Loss => Some("loss"),
+    }
+}
+
+/// To the millisecond.
+pub(crate) fn rounded(seconds: f64) -> f64 {
+    (seconds * 1e3).round() / 1e3
+}

@@ -1,0 +1,320 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::error::{ContextKind, ContextValue};
+use clap::{Args, Parser, Subcommand};
+use sprouts_games::GameId;
+use tonic::transport::Endpoint;
+use tracing::level_filters::LevelFilter;
+
+use crate::text;
+use crate::values::{self, LogFormat};
+
+/// Solves the game of Sprouts, on one machine or a cluster.
+#[derive(Parser)]
+#[command(
+    name = "sprouts",
+    version,
+    after_help = "\
+Examples:
+  sprouts solve 2..14
+  sprouts solve '0*8.AB|0*3.AB' --nimber
+
+A flag beats a SPROUTS_* variable, which beats the TOML file: --memory is SPROUTS_MEMORY and `memory`."
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(crate) struct Common {
+    /// Print each result as one line of JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Read settings from this TOML file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+    /// Log as text or json [default: text]
+    #[arg(long, global = true, value_name = "FORMAT", value_parser = values::log_format)]
+    pub(crate) log_format: Option<LogFormat>,
+    /// Log down to error, warn, info, debug or trace
+    #[arg(long, global = true, value_name = "LEVEL", value_parser = values::log_level)]
+    pub(crate) log_level: Option<LevelFilter>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Find who wins, and print a line for each target
+    #[command(after_help = "\
+Examples:
+  sprouts solve 2..14
+  sprouts solve 2..11 --misere
+  sprouts solve '0*8.AB|0*3.AB' --nimber --json
+  sprouts solve --file positions.txt --server host:7447 --timeout 2h")]
+    Solve {
+        #[command(flatten)]
+        questions: Questions,
+        #[command(flatten)]
+        timeout: Timeout,
+        #[command(flatten)]
+        store: StoreFolder,
+        /// Start cold and keep nothing
+        #[arg(long, conflicts_with_all = ["store", "server"])]
+        no_store: bool,
+        /// Have this coordinator do the work
+        #[arg(long, value_name = "URL", value_parser = values::server, conflicts_with = "store")]
+        server: Option<Endpoint>,
+        #[command(flatten)]
+        threads: Threads,
+        #[command(flatten)]
+        memory: Memory,
+        #[command(flatten)]
+        progress: ProgressEvery,
+    },
+    /// Count the distinct game trees and reduced misère trees below a position
+    #[command(after_help = "Example:\n  sprouts census 5")]
+    Census {
+        /// A number of spots, a range or a position
+        target: OsString,
+        #[command(flatten)]
+        game: Game,
+        #[command(flatten)]
+        timeout: Timeout,
+        #[command(flatten)]
+        memory: Memory,
+    },
+    /// Hold the store, take jobs and hand out tasks
+    #[command(
+        after_help = "Example:\n  sprouts coordinator --listen 127.0.0.1:7447 --store results"
+    )]
+    Coordinator {
+        /// The address to serve gRPC on; port 0 takes any free one [default: 127.0.0.1:7447]
+        #[arg(long, value_name = "ADDR", value_parser = values::listen)]
+        listen: Option<String>,
+        #[command(flatten)]
+        store: StoreFolder,
+        /// Also search in this process, on this many threads [default: 0]
+        #[arg(long, value_name = "N", value_parser = values::threads)]
+        threads: Option<usize>,
+        #[command(flatten)]
+        memory: Memory,
+        #[command(flatten)]
+        progress: ProgressEvery,
+    },
+    /// Search for a coordinator, which need not be up yet
+    #[command(
+        after_help = "Example:\n  sprouts worker --server host:7447 --threads 8 --memory 16GB"
+    )]
+    Worker {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        threads: Threads,
+        #[command(flatten)]
+        memory: Memory,
+        /// The name in logs and in `status` [default: the host's name and the process's id]
+        #[arg(long, value_parser = values::name)]
+        name: Option<String>,
+    },
+    /// Give a coordinator jobs, and print their numbers without waiting
+    #[command(after_help = "Example:\n  sprouts submit 20..25 --priority 1 --server host:7447")]
+    Submit {
+        #[command(flatten)]
+        questions: Questions,
+        /// Higher goes first [default: 0]
+        #[arg(long, value_name = "N", value_parser = values::priority, allow_negative_numbers = true)]
+        priority: Option<i32>,
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Show a job's progress, then print its answer
+    #[command(after_help = "Example:\n  sprouts watch 3 --server host:7447")]
+    Watch {
+        /// The job's number
+        job: u64,
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        timeout: Timeout,
+        #[command(flatten)]
+        progress: ProgressEvery,
+    },
+    /// List a coordinator's jobs
+    #[command(after_help = "Example:\n  sprouts jobs --server host:7447")]
+    Jobs {
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Show a coordinator's workers and open jobs
+    #[command(after_help = "Example:\n  sprouts status --server host:7447")]
+    Status {
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Stop a job, and keep what it proved
+    #[command(after_help = "Example:\n  sprouts cancel 3 --server host:7447")]
+    Cancel {
+        /// The job's number
+        job: u64,
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Look at a store
+    #[command(
+        subcommand,
+        after_help = "Example:\n  sprouts store stats --store results"
+    )]
+    Store(StoreCommand),
+    /// Time the search, cold and on one thread, and print a repeatable count of its work
+    #[command(after_help = "\
+Examples:
+  sprouts bench
+  sprouts bench 9..11 --misere
+  sprouts bench --file testdata/bench.tsv --against 'other-solver --position {}'")]
+    Bench(Bench),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum StoreCommand {
+    /// Count a store's facts and jobs
+    #[command(
+        after_help = "Examples:\n  sprouts store stats\n  sprouts store stats --server host:7447"
+    )]
+    Stats {
+        #[command(flatten)]
+        store: StoreFolder,
+        /// Ask the coordinator that holds the store
+        #[arg(long, value_name = "URL", value_parser = values::server, conflicts_with = "store")]
+        server: Option<Endpoint>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Bench {
+    #[command(flatten)]
+    pub(crate) targets: Targets,
+    /// The player who makes the last move loses
+    #[arg(long)]
+    pub(crate) misere: bool,
+    /// Also time this command on each position, which replaces {}. No shell runs it
+    #[arg(long, value_name = "COMMAND")]
+    pub(crate) against: Option<String>,
+    /// How long that command may take on one position
+    #[arg(long, value_name = "TIME", value_parser = values::time, default_value = "10m", requires = "against")]
+    pub(crate) against_timeout: Duration,
+    /// Memory for the whole process; the count depends on it once the table fills [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    pub(crate) memory: Option<u64>,
+    #[command(flatten)]
+    pub(crate) timeout: Timeout,
+}
+
+#[derive(Args)]
+pub(crate) struct Targets {
+    /// A number of spots (12), a range (2..14) or a position ('0*8.AB|0*3.AB')
+    #[arg(value_name = "TARGET")]
+    pub(crate) typed: Vec<OsString>,
+    /// Read targets from this file, one a line; - is standard input
+    #[arg(long, value_name = "F")]
+    pub(crate) file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) game: Game,
+}
+
+#[derive(Args)]
+pub(crate) struct Questions {
+    #[command(flatten)]
+    pub(crate) targets: Targets,
+    /// The player who makes the last move loses
+    #[arg(long, alias = "misère")]
+    pub(crate) misere: bool,
+    /// Find the nimber too
+    #[arg(long, conflicts_with = "misere")]
+    pub(crate) nimber: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Game {
+    /// The game [default: sprouts]
+    #[arg(long, value_name = "NAME", value_parser = values::game)]
+    pub(crate) game: Option<GameId>,
+}
+
+#[derive(Args)]
+pub(crate) struct Server {
+    /// The coordinator: http://host:7447 or host:7447
+    #[arg(long, value_name = "URL", value_parser = values::server)]
+    pub(crate) server: Option<Endpoint>,
+}
+
+#[derive(Args)]
+pub(crate) struct StoreFolder {
+    /// The store's folder [default: sprouts, in the user's data folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) store: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Threads {
+    /// Threads that search [default: the cores that the process may use]
+    #[arg(long, value_name = "N", value_parser = values::threads)]
+    pub(crate) threads: Option<usize>,
+}
+
+#[derive(Args)]
+pub(crate) struct Memory {
+    /// Memory for the whole process, 64MB at least [default: half of what it may use]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    pub(crate) memory: Option<u64>,
+}
+
+#[derive(Args)]
+pub(crate) struct Timeout {
+    /// Give up after this long, such as 90s or 2h, with exit code 3
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    pub(crate) timeout: Option<Duration>,
+}
+
+#[derive(Args)]
+pub(crate) struct ProgressEvery {
+    /// The time between progress lines [default: 3s]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    pub(crate) progress_every: Option<Duration>,
+}
+
+impl Cli {
+    /// Reads the arguments, or exits with help or with code 2.
+    pub(crate) fn from_arguments() -> Self {
+        Self::try_parse().unwrap_or_else(|mut error| {
+            // clap repeats a bad argument as it came, however long and whatever it holds.
+            for kind in [
+                ContextKind::InvalidArg,
+                ContextKind::InvalidValue,
+                ContextKind::InvalidSubcommand,
+            ] {
+                if let Some(ContextValue::String(typed)) = error.get(kind)
+                    && let shown = text::shortened(typed)
+                    && shown != *typed
+                {
+                    error.insert(kind, ContextValue::String(shown));
+                    error.remove(ContextKind::Suggested);
+                }
+            }
+            error.exit()
+        })
+    }
+}
+
+impl Command {
+    /// Whether the command runs until it is stopped, with logs as its only output.
+    pub(crate) fn is_service(&self) -> bool {
+        matches!(self, Self::Coordinator { .. } | Self::Worker { .. })
+    }
+}

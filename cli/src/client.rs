@@ -1,0 +1,229 @@
+//! Calls to a coordinator, in this process or another.
+
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use sprouts_games::{GameId, Target};
+use sprouts_proto::limits;
+use sprouts_proto::v1::facts_client::FactsClient;
+use sprouts_proto::v1::jobs_client::JobsClient;
+use sprouts_proto::v1::{self, Job, Play, SubmitRequest};
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Code, Response, Status};
+
+use crate::args::Questions;
+use crate::failure::Failure;
+use crate::{progress, text};
+
+/// How long a server may take over one call.
+const CALL_TIME: Duration = Duration::from_secs(60);
+/// How long a watcher waits for a lost coordinator to come back.
+const PATIENCE: Duration = Duration::from_secs(60);
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
+const MESSAGE_CHARS: usize = 300;
+
+/// What to ask about each target.
+#[derive(Clone, Copy)]
+pub(crate) struct Asking {
+    pub(crate) game: GameId,
+    pub(crate) play: Play,
+    nimber: bool,
+    priority: i32,
+}
+
+impl Asking {
+    pub(crate) fn new(questions: &Questions, settings: &crate::settings::Settings) -> Self {
+        Self {
+            game: settings.game(),
+            play: if questions.misere {
+                Play::Misere
+            } else {
+                Play::Normal
+            },
+            nimber: questions.nimber,
+            priority: settings.priority(),
+        }
+    }
+
+    /// As many of the first `targets` as one call may carry, in canonical text.
+    fn request(self, targets: &[Target]) -> SubmitRequest {
+        let mut texts = Vec::new();
+        let mut bytes = 0;
+        for target in targets.iter().take(limits::SUBMIT_POSITIONS) {
+            let text = self.game.rules().text(&target.position);
+            bytes += text.len();
+            if bytes > limits::SUBMIT_BYTES && !texts.is_empty() {
+                break;
+            }
+            texts.push(text);
+        }
+        SubmitRequest {
+            targets: texts,
+            play: self.play.into(),
+            nimber: self.nimber,
+            priority: self.priority,
+            game: self.game.name().into(),
+        }
+    }
+}
+
+pub(crate) struct Client {
+    channel: Channel,
+    /// What messages call the coordinator.
+    name: String,
+}
+
+impl Client {
+    /// Connects at the first call.
+    pub(crate) fn remote(server: Endpoint) -> Self {
+        let address = server
+            .uri()
+            .authority()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        Self {
+            name: format!("the coordinator at {address}"),
+            channel: sprouts_worker::channel(server.timeout(CALL_TIME)),
+        }
+    }
+
+    pub(crate) fn local(channel: Channel) -> Self {
+        Self {
+            channel,
+            name: "the coordinator".into(),
+        }
+    }
+
+    fn jobs(&self) -> JobsClient<Channel> {
+        JobsClient::new(self.channel.clone())
+    }
+
+    /// Submits the first of `targets` that fit in one call, and returns a job for each of those.
+    pub(crate) async fn submit_some(
+        &self,
+        asking: Asking,
+        targets: &[Target],
+    ) -> Result<Vec<Job>, Failure> {
+        let request = asking.request(targets);
+        let count = request.targets.len();
+        let response = self.reply(self.jobs().submit(request).await)?;
+        let jobs: Vec<Job> = response
+            .jobs
+            .into_iter()
+            .filter_map(|one| one.job)
+            .collect();
+        if jobs.len() != count {
+            return Err(Failure::failed(format!(
+                "{} made {} jobs of {count} targets",
+                self.name,
+                jobs.len()
+            )));
+        }
+        Ok(jobs)
+    }
+
+    pub(crate) async fn get(&self, id: u64) -> Result<Job, Failure> {
+        self.reply(self.jobs().get(v1::GetRequest { id }).await)
+    }
+
+    pub(crate) async fn list(&self, after: u64) -> Result<v1::ListResponse, Failure> {
+        self.reply(self.jobs().list(v1::ListRequest { after, limit: 0 }).await)
+    }
+
+    pub(crate) async fn cancel(&self, id: u64) -> Result<Job, Failure> {
+        self.reply(self.jobs().cancel(v1::CancelRequest { id }).await)
+    }
+
+    pub(crate) async fn status(&self) -> Result<v1::StatusResponse, Failure> {
+        self.reply(self.jobs().status(v1::StatusRequest {}).await)
+    }
+
+    pub(crate) async fn stats(&self) -> Result<v1::StatsResponse, Failure> {
+        self.reply(
+            FactsClient::new(self.channel.clone())
+                .stats(v1::StatsRequest {})
+                .await,
+        )
+    }
+
+    /// Keeps `job` up to date until it ends, through a restart of the coordinator too.
+    pub(crate) async fn follow(
+        &self,
+        job: &mut Job,
+        style: progress::Style,
+    ) -> Result<(), Failure> {
+        let mut display = progress::Display::new(style);
+        let mut lost_since = None;
+        while !job.state().has_ended() {
+            let watched = async {
+                let mut updates = self
+                    .jobs()
+                    .watch(v1::WatchRequest { id: job.id })
+                    .await?
+                    .into_inner();
+                while let Some(update) = updates.message().await? {
+                    // A coordinator that came back on another store has other jobs by these numbers.
+                    if !same_question(job, &update) {
+                        return Err(Status::failed_precondition(format!(
+                            "job {} is now another question",
+                            job.id
+                        )));
+                    }
+                    *job = update;
+                    lost_since = None;
+                    display.show(job);
+                    if job.state().has_ended() {
+                        return Ok(());
+                    }
+                }
+                Err(Status::unavailable("the stream ended"))
+            };
+            let Err(status) = watched.await else { break };
+            if !is_outage(&status)
+                || lost_since.is_some_and(|since: Instant| since.elapsed() > PATIENCE)
+            {
+                return Err(self.failure(&status));
+            }
+            if lost_since.is_none() {
+                tracing::warn!(
+                    "lost {}; trying again for {} s",
+                    self.name,
+                    PATIENCE.as_secs()
+                );
+                lost_since = Some(Instant::now());
+            }
+            tokio::time::sleep(RETRY_PAUSE).await;
+        }
+        Ok(())
+    }
+
+    fn reply<T>(&self, result: Result<Response<T>, Status>) -> Result<T, Failure> {
+        result
+            .map(Response::into_inner)
+            .map_err(|status| self.failure(&status))
+    }
+
+    fn failure(&self, status: &Status) -> Failure {
+        let causes = std::iter::successors(status.source(), |&cause| cause.source());
+        let cause = causes
+            .last()
+            .map_or_else(|| status.message().into(), ToString::to_string);
+        let cause = text::cut(&cause, MESSAGE_CHARS);
+        match status.code() {
+            Code::InvalidArgument | Code::NotFound => Failure::BadInput(cause),
+            _ if is_outage(status) => {
+                Failure::failed(format!("cannot reach {}: {cause}", self.name))
+            }
+            code => Failure::failed(format!("{} answered {code:?}: {cause}", self.name)),
+        }
+    }
+}
+
+/// A broken connection comes with a cause, under any of several codes.
+fn is_outage(status: &Status) -> bool {
+    status.code() == Code::Unavailable || status.source().is_some()
+}
+
+fn same_question(a: &Job, b: &Job) -> bool {
+    (&a.game, &a.position, a.play, a.wants_nimber) == (&b.game, &b.position, b.play, b.wants_nimber)
+}

@@ -1,0 +1,144 @@
+//! `submit`, `jobs` and `cancel`, which print a line for each job.
+
+use std::fmt;
+
+use indicatif::HumanCount;
+use serde::Serialize;
+use sprouts_proto::v1::{Job, JobState};
+
+use crate::answer::{outcome_name, play_name, rounded};
+use crate::args::Questions;
+use crate::client::{Asking, Client};
+use crate::failure::Failure;
+use crate::settings::Settings;
+use crate::stop::Stop;
+use crate::targets;
+use crate::text::escaped;
+
+pub(super) const HEADING: &str =
+    "  JOB  STATE      PLAY    ANSWER    PRIORITY    SECONDS      CHILDREN  POSITION";
+
+pub(super) async fn submit(questions: Questions, settings: &Settings) -> Result<(), Failure> {
+    let stop = Stop::listen(None)?;
+    let client = Client::remote(settings.server()?);
+    let asking = Asking::new(&questions, settings);
+    let targets = targets::read(
+        asking.game,
+        questions.targets.typed,
+        questions.targets.file,
+        &stop,
+    )
+    .await?;
+    // All go in before any is printed, so that a closed pipe cannot cut the list short.
+    let mut jobs = Vec::new();
+    let mut submitted = Ok(());
+    while jobs.len() < targets.len() && submitted.is_ok() {
+        let some = stop
+            .bound(client.submit_some(asking, &targets[jobs.len()..]))
+            .await;
+        submitted = some.map(|some| jobs.extend(some));
+    }
+    submitted.and(print(&jobs, true, settings))
+}
+
+pub(super) async fn list(settings: &Settings) -> Result<(), Failure> {
+    let client = Client::remote(settings.server()?);
+    let mut after = 0;
+    loop {
+        let page = client.list(after).await?;
+        print(&page.jobs, after == 0, settings)?;
+        if page.next_after <= after {
+            return Ok(());
+        }
+        after = page.next_after;
+    }
+}
+
+pub(super) async fn cancel(id: u64, settings: &Settings) -> Result<(), Failure> {
+    let job = Client::remote(settings.server()?).cancel(id).await?;
+    print(&[job], true, settings)
+}
+
+fn print(jobs: &[Job], with_heading: bool, settings: &Settings) -> Result<(), Failure> {
+    let output = settings.output();
+    if with_heading && !jobs.is_empty() {
+        output.heading(HEADING)?;
+    }
+    jobs.iter()
+        .try_for_each(|job| output.print(&JobLine::from(job)))
+}
+
+#[derive(Serialize)]
+pub(super) struct JobLine<'a> {
+    job: u64,
+    position: &'a str,
+    play: &'static str,
+    state: &'static str,
+    wants_nimber: bool,
+    priority: i32,
+    outcome: Option<&'static str>,
+    nimber: Option<u32>,
+    winning_move: Option<&'a str>,
+    failure: Option<&'a str>,
+    seconds: f64,
+    children: u64,
+    waiting_for_worker: bool,
+}
+
+impl<'a> From<&'a Job> for JobLine<'a> {
+    fn from(job: &'a Job) -> Self {
+        Self {
+            job: job.id,
+            position: &job.position,
+            play: play_name(job.play()),
+            state: match job.state() {
+                JobState::Unspecified | JobState::Queued => "queued",
+                JobState::Running => "running",
+                JobState::Solved => "solved",
+                JobState::Cancelled => "cancelled",
+                JobState::Failed => "failed",
+            },
+            wants_nimber: job.wants_nimber,
+            priority: job.priority,
+            outcome: outcome_name(job.outcome()),
+            nimber: job.nimber,
+            winning_move: job.winning_move.as_deref(),
+            failure: (job.state() == JobState::Failed).then_some(&job.failure),
+            seconds: rounded(job.seconds),
+            children: job.children,
+            waiting_for_worker: job
+                .progress
+                .is_some_and(|progress| progress.waiting_for_worker),
+        }
+    }
+}
+
+impl fmt::Display for JobLine<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            job,
+            state,
+            play,
+            priority,
+            seconds,
+            ..
+        } = self;
+        let answer = match (self.outcome, self.nimber) {
+            (Some(outcome), Some(nimber)) => format!("{outcome} *{nimber}"),
+            (Some(outcome), None) => outcome.into(),
+            (None, _) if self.wants_nimber => "? *?".into(),
+            (None, _) => "?".into(),
+        };
+        let children = HumanCount(self.children).to_string();
+        write!(
+            f,
+            "{job:5}  {state:9}  {play}  {answer:8}  {priority:8} {seconds:10.3} "
+        )?;
+        write!(f, "{children:>13}  {}", escaped(self.position))?;
+        match self.failure {
+            Some(failure) => write!(f, "  ({})", escaped(failure)),
+            None if self.waiting_for_worker => write!(f, "  (waiting for a worker)"),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! One module for each command, or family of commands.
+
+mod bench;
+mod census;
+mod jobs;
+mod rival;
+mod serve;
+mod solve;
+mod status;
+mod store;
+
+use crate::args::{Command, StoreCommand};
+use crate::failure::Failure;
+use crate::settings::Settings;
+
+pub(crate) async fn run(command: Command, settings: &Settings) -> Result<(), Failure> {
+    match command {
+        Command::Solve { questions, .. } => solve::solve(questions, settings).await,
+        Command::Watch { job, .. } => solve::watch(job, settings).await,
+        Command::Census { target, .. } => census::run(target, settings).await,
+        Command::Coordinator { .. } => serve::coordinator(settings).await,
+        Command::Worker { .. } => serve::worker(settings).await,
+        Command::Submit { questions, .. } => jobs::submit(questions, settings).await,
+        Command::Jobs { .. } => jobs::list(settings).await,
+        Command::Cancel { job, .. } => jobs::cancel(job, settings).await,
+        Command::Status { .. } => status::run(settings).await,
+        Command::Store(StoreCommand::Stats { .. }) => store::stats(settings).await,
+        Command::Bench(bench) => bench::run(bench, settings).await,
+    }
+}

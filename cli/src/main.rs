@@ -1,0 +1,52 @@
+//! The `sprouts` command: client, coordinator and worker.
+
+mod answer;
+mod args;
+mod client;
+mod commands;
+mod console;
+mod failure;
+mod logging;
+mod memory;
+mod progress;
+mod resources;
+mod roles;
+mod settings;
+mod stop;
+mod target_file;
+mod targets;
+mod text;
+mod values;
+
+use std::process::ExitCode;
+
+use crate::args::Cli;
+use crate::failure::Failure;
+use crate::settings::Settings;
+
+/// The runtime only moves messages; searches have threads of their own.
+const MOST_RUNTIME_THREADS: usize = 4;
+
+fn main() -> ExitCode {
+    match run(Cli::from_arguments()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            logging::report(&failure);
+            failure.exit_code().into()
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<(), Failure> {
+    let settings = Settings::load(&cli)?;
+    logging::start(&settings, cli.command.is_service());
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(resources::cores().min(MOST_RUNTIME_THREADS))
+        .enable_all()
+        .build()
+        .map_err(Failure::failed)?;
+    let result = runtime.block_on(commands::run(cli.command, &settings));
+    // A read of standard input may never return.
+    runtime.shutdown_background();
+    result
+}

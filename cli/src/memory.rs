@@ -1,0 +1,100 @@
+//! How `--memory` is divided among the parts of one process.
+
+use bytesize::ByteSize;
+
+use crate::failure::Failure;
+use crate::resources;
+use crate::settings::Settings;
+
+/// The least `--memory`.
+pub(crate) const MINIMUM: u64 = 64_000_000;
+/// Code, libraries, the runtime and its buffers.
+const FIXED: u64 = 24_000_000;
+/// The least that a search thread's stack and caches need.
+const PER_THREAD: u64 = 4_000_000;
+/// A coordinator beside a search gains little from more.
+const MOST_BESIDE_SEARCH: u64 = 4 << 30;
+
+/// The threads that search, and the bytes for each part of the process.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plan {
+    pub(crate) threads: usize,
+    pub(crate) solver: usize,
+    pub(crate) graph: usize,
+    pub(crate) store: usize,
+}
+
+impl Plan {
+    /// For a process that only searches.
+    pub(crate) fn worker(settings: &Settings) -> Result<Self, Failure> {
+        Self::divide(total(settings), searching_threads(settings)?, false)
+    }
+
+    /// For `solve` with no server.
+    pub(crate) fn all_roles(settings: &Settings) -> Result<Self, Failure> {
+        Self::divide(total(settings), searching_threads(settings)?, true)
+    }
+
+    pub(crate) fn coordinator(settings: &Settings) -> Result<Self, Failure> {
+        Self::divide(total(settings), Some(settings.threads().unwrap_or(0)), true)
+    }
+
+    /// For one thread and no coordinator.
+    pub(crate) fn single(total: u64) -> Result<Self, Failure> {
+        Self::divide(total, Some(1), false)
+    }
+
+    fn divide(total: u64, threads: Option<usize>, coordinates: bool) -> Result<Self, Failure> {
+        let free = total.max(MINIMUM) - FIXED;
+        let coordinator = match threads {
+            Some(0) => free,
+            _ if coordinates => (free / 4).min(MOST_BESIDE_SEARCH),
+            _ => 0,
+        };
+        let solver = free - coordinator;
+        let most_threads = to_usize(solver / PER_THREAD);
+        let threads = threads.unwrap_or_else(|| resources::cores().min(most_threads));
+        if threads > most_threads {
+            return Err(Failure::bad_input(format!(
+                "{} of memory is enough for {most_threads} threads, not {threads}; \
+                 raise --memory or lower --threads",
+                ByteSize(total).display().si()
+            )));
+        }
+        let half = to_usize(coordinator / 2);
+        Ok(Self {
+            threads,
+            solver: to_usize(solver),
+            graph: half,
+            store: half,
+        })
+    }
+
+    pub(crate) fn solver_settings(self) -> sprouts_solver::Settings {
+        sprouts_solver::Settings {
+            memory: self.solver,
+            threads: self.threads,
+            ..Default::default()
+        }
+    }
+}
+
+/// The setting, or half of what the process may use.
+pub(crate) fn total(settings: &Settings) -> u64 {
+    settings
+        .memory()
+        .unwrap_or_else(|| (resources::memory() / 2).max(MINIMUM))
+}
+
+fn searching_threads(settings: &Settings) -> Result<Option<usize>, Failure> {
+    match settings.threads() {
+        Some(0) => Err(Failure::bad_input(
+            "this command searches, so threads must be at least 1",
+        )),
+        threads => Ok(threads),
+    }
+}
+
+fn to_usize(bytes: u64) -> usize {
+    bytes.try_into().unwrap_or(usize::MAX)
+}

@@ -1,0 +1,131 @@
+//! A coordinator, its store and a worker in this process.
+
+use std::path::{Path, PathBuf};
+
+use sprouts_coordinator::Coordinator;
+use sprouts_storage::{Store, StoreError};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+
+use crate::failure::Failure;
+use crate::memory::Plan;
+use crate::settings::Settings;
+use crate::text;
+
+pub(crate) struct Roles {
+    pub(crate) coordinator: Coordinator,
+    worker: Worker,
+}
+
+/// Has no task when the process does not search, or once the worker has ended.
+struct Worker {
+    task: JoinSet<Result<(), sprouts_worker::Error>>,
+    shutdown: Option<oneshot::Sender<()>>,
+}
+
+/// What to do with the jobs that an earlier run left open in the store.
+#[derive(PartialEq, Eq)]
+pub(crate) enum OldJobs {
+    Resume,
+    Leave,
+}
+
+impl Roles {
+    pub(crate) fn start(
+        store: Store,
+        plan: Plan,
+        old_jobs: OldJobs,
+        settings: &Settings,
+    ) -> Result<Self, Failure> {
+        let coordinator_settings = sprouts_coordinator::Settings {
+            memory: plan.graph,
+            progress_every: settings.progress_every(),
+            resume_jobs: old_jobs == OldJobs::Resume,
+            ..Default::default()
+        };
+        let coordinator =
+            Coordinator::start(store, coordinator_settings).map_err(Failure::failed)?;
+        let (shutdown, asked_to_stop) = oneshot::channel();
+        let mut task = JoinSet::new();
+        if plan.threads > 0 {
+            let until = async { asked_to_stop.await.unwrap_or_default() };
+            task.spawn(sprouts_worker::run(
+                coordinator.connect(),
+                worker_settings(plan, settings),
+                until,
+            ));
+        }
+        Ok(Self {
+            coordinator,
+            worker: Worker {
+                task,
+                shutdown: Some(shutdown),
+            },
+        })
+    }
+
+    /// Runs `work`, unless a role gives up first.
+    pub(crate) async fn supervise(
+        &mut self,
+        work: impl Future<Output = Result<(), Failure>>,
+    ) -> Result<(), Failure> {
+        tokio::select! {
+            result = work => result,
+            () = self.coordinator.stopped() => Err(Failure::failed("the coordinator stopped")),
+            Some(result) = self.worker.ended() => result.and(Err(Failure::failed("the worker stopped"))),
+        }
+    }
+
+    /// Returns once the worker has sent what it proved.
+    pub(crate) async fn stop_worker(&mut self) -> Result<(), Failure> {
+        self.worker.shutdown = None;
+        self.worker.ended().await.unwrap_or(Ok(()))
+    }
+
+    pub(crate) async fn shut_down(mut self) -> Result<(), Failure> {
+        let worker = self.stop_worker().await;
+        self.coordinator
+            .shutdown()
+            .await
+            .map_err(Failure::failed)
+            .and(worker)
+    }
+}
+
+impl Worker {
+    async fn ended(&mut self) -> Option<Result<(), Failure>> {
+        Some(match self.task.join_next().await? {
+            Ok(result) => result.map_err(Failure::failed),
+            Err(crash) => Err(Failure::failed(crash)),
+        })
+    }
+}
+
+pub(crate) fn worker_settings(plan: Plan, settings: &Settings) -> sprouts_worker::Settings {
+    let name = settings.name().unwrap_or_else(|| {
+        let host = nix::unistd::gethostname().unwrap_or_default();
+        format!("{}:{}", host.to_string_lossy(), std::process::id())
+    });
+    sprouts_worker::Settings {
+        name,
+        solver: plan.solver_settings(),
+    }
+}
+
+/// The folder that was named, or else the default one.
+pub(crate) fn store_folder(named: Option<PathBuf>) -> Result<PathBuf, Failure> {
+    named
+        .or_else(|| Some(dirs::data_dir()?.join("sprouts")))
+        .ok_or_else(|| Failure::bad_input("this user has no data folder; give --store"))
+}
+
+pub(crate) fn unusable_store(folder: &Path, error: &StoreError) -> Failure {
+    let advice = match error {
+        StoreError::Held => "; if that is a coordinator, ask it with --server",
+        _ => "",
+    };
+    Failure::failed(format!(
+        "cannot open the store {}: {error}{advice}",
+        text::path(folder)
+    ))
+}

@@ -1,0 +1,110 @@
+//! The settings among a command's flags.
+
+use super::Layer;
+use crate::args::{Cli, Command, StoreCommand};
+
+pub(super) fn layer(cli: &Cli) -> Layer {
+    let common = Layer {
+        json: cli.common.json.then_some(true),
+        log_format: cli.common.log_format,
+        log_level: cli.common.log_level,
+        ..Layer::default()
+    };
+    match &cli.command {
+        Command::Solve {
+            questions,
+            timeout,
+            store,
+            no_store,
+            server,
+            threads,
+            memory,
+            progress,
+        } => Layer {
+            game: questions.targets.game.game,
+            timeout: timeout.timeout,
+            store: store.store.clone(),
+            no_store: no_store.then_some(true),
+            server: server.clone(),
+            threads: threads.threads,
+            memory: memory.memory,
+            progress_every: progress.progress_every,
+            ..common
+        },
+        Command::Census {
+            game,
+            timeout,
+            memory,
+            ..
+        } => Layer {
+            game: game.game,
+            timeout: timeout.timeout,
+            memory: memory.memory,
+            ..common
+        },
+        Command::Coordinator {
+            listen,
+            store,
+            threads,
+            memory,
+            progress,
+        } => Layer {
+            listen: listen.clone(),
+            store: store.store.clone(),
+            threads: *threads,
+            memory: memory.memory,
+            progress_every: progress.progress_every,
+            ..common
+        },
+        Command::Worker {
+            server,
+            threads,
+            memory,
+            name,
+        } => Layer {
+            server: server.server.clone(),
+            threads: threads.threads,
+            memory: memory.memory,
+            name: name.clone(),
+            ..common
+        },
+        Command::Submit {
+            questions,
+            priority,
+            server,
+        } => Layer {
+            game: questions.targets.game.game,
+            priority: *priority,
+            server: server.server.clone(),
+            ..common
+        },
+        Command::Watch {
+            server,
+            timeout,
+            progress,
+            ..
+        } => Layer {
+            server: server.server.clone(),
+            timeout: timeout.timeout,
+            progress_every: progress.progress_every,
+            ..common
+        },
+        Command::Jobs { server } | Command::Status { server } | Command::Cancel { server, .. } => {
+            Layer {
+                server: server.server.clone(),
+                ..common
+            }
+        }
+        Command::Store(StoreCommand::Stats { store, server }) => Layer {
+            store: store.store.clone(),
+            server: server.clone(),
+            ..common
+        },
+        Command::Bench(bench) => Layer {
+            game: bench.targets.game.game,
+            memory: bench.memory,
+            timeout: bench.timeout.timeout,
+            ..common
+        },
+    }
+}

@@ -1,0 +1,179 @@
+//! Readers for the values of settings, the same for flags, variables and files.
+//!
+//! An error does not repeat the value: the caller shows it, escaped.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use sprouts_games::GameId;
+use sprouts_proto::limits;
+use tonic::transport::{Endpoint, Uri};
+use tracing::level_filters::LevelFilter;
+
+use crate::memory;
+
+const DEFAULT_PORT: u16 = 7447;
+/// Far beyond any machine, and small enough that no sum of shares overflows.
+const MOST_MEMORY: u64 = 1 << 50;
+const LONGEST_TIME: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
+const LONGEST_ADDRESS: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
+
+pub(crate) fn size(text: &str) -> Result<u64, String> {
+    match text.trim().parse() {
+        Ok(ByteSize(bytes @ memory::MINIMUM..=MOST_MEMORY)) => Ok(bytes),
+        Ok(ByteSize(..memory::MINIMUM)) => {
+            Err(format!("the least is {}MB", memory::MINIMUM / 1_000_000))
+        }
+        _ => Err("expected a size such as 256MB or 4GiB".into()),
+    }
+}
+
+/// A bare number counts seconds.
+pub(crate) fn time(text: &str) -> Result<Duration, String> {
+    let text = text.trim();
+    let time = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    time.filter(|time| !time.is_zero())
+        .map(|time| time.min(LONGEST_TIME))
+        .ok_or_else(|| "expected a time above zero, such as 90s or 2h".into())
+}
+
+pub(crate) fn threads(text: &str) -> Result<usize, String> {
+    let threads = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|&threads| threads <= limits::SLOTS);
+    threads.ok_or_else(|| format!("expected a whole number up to {}", limits::SLOTS))
+}
+
+pub(crate) fn priority(text: &str) -> Result<i32, String> {
+    text.trim()
+        .parse()
+        .map_err(|_| "expected a whole number such as 5 or -1".into())
+}
+
+pub(crate) fn switch(text: &str) -> Result<bool, String> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Ok(true),
+        "false" | "no" | "off" | "0" => Ok(false),
+        _ => Err("expected true or false".into()),
+    }
+}
+
+pub(crate) fn folder(text: &str) -> Result<PathBuf, String> {
+    // No shell has expanded a `~` in a file.
+    match (text.strip_prefix("~/"), dirs::home_dir()) {
+        (Some(rest), Some(home)) => Ok(home.join(rest)),
+        _ if text.is_empty() => Err("expected a folder".into()),
+        _ => Ok(text.into()),
+    }
+}
+
+pub(crate) fn game(text: &str) -> Result<GameId, String> {
+    text.trim().parse().map_err(|error| format!("{error}"))
+}
+
+pub(crate) fn name(text: &str) -> Result<String, String> {
+    match text.chars().count() {
+        1..=limits::NAME_CHARS => Ok(text.into()),
+        _ => Err(format!("expected 1 to {} characters", limits::NAME_CHARS)),
+    }
+}
+
+pub(crate) fn log_format(text: &str) -> Result<LogFormat, String> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "text" => Ok(LogFormat::Text),
+        "json" => Ok(LogFormat::Json),
+        _ => Err("expected text or json".into()),
+    }
+}
+
+pub(crate) fn log_level(text: &str) -> Result<LevelFilter, String> {
+    text.trim()
+        .parse()
+        .map_err(|_| "expected error, warn, info, debug or trace".into())
+}
+
+/// `host:port` to listen on. The host is looked up when it is bound.
+pub(crate) fn listen(text: &str) -> Result<String, String> {
+    host_and_port(text.trim()).ok_or_else(|| "expected an address such as 127.0.0.1:7447".into())
+}
+
+pub(crate) fn server(text: &str) -> Result<Endpoint, String> {
+    let text = text.trim();
+    if text.starts_with("https://") {
+        return Err("a coordinator does not speak TLS; use http://".into());
+    }
+    let address = text
+        .strip_prefix("http://")
+        .unwrap_or(text)
+        .trim_end_matches('/');
+    host_and_port(address)
+        .and_then(|address| Endpoint::from_shared(format!("http://{address}")).ok())
+        .ok_or_else(|| "expected a server such as http://host:7447 or host:7447".into())
+}
+
+fn host_and_port(text: &str) -> Option<String> {
+    let uri: Uri = format!("http://{text}").parse().ok()?;
+    let host = uri
+        .host()
+        .filter(|host| (1..LONGEST_ADDRESS).contains(&host.len()))?;
+    let port = match text.strip_prefix(host)? {
+        // A bare number is surely a port, which the system would take for a host.
+        "" if host.parse::<u64>().is_err() => DEFAULT_PORT,
+        rest => rest.strip_prefix(':')?.parse().ok()?,
+    };
+    Some(format!("{host}:{port}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_and_times_read_as_people_write_them() {
+        assert_eq!(size("256MB"), Ok(256_000_000));
+        assert_eq!(size("4 gib"), Ok(4 << 30));
+        for bad in ["256", "1MB", "lots", "-1GB", "99999999999999999PB"] {
+            assert!(size(bad).is_err(), "{bad}");
+        }
+        assert_eq!(time("1h 30m"), Ok(Duration::from_secs(5400)));
+        assert_eq!(time("1.5"), Ok(Duration::from_millis(1500)));
+        for bad in ["0", "-3", "nan", "inf", "soon"] {
+            assert!(time(bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_server_needs_only_a_host() {
+        for (typed, meant) in [
+            ("host", "http://host:7447/"),
+            ("host:80", "http://host:80/"),
+            ("http://[::1]:9/", "http://[::1]:9/"),
+        ] {
+            assert_eq!(server(typed).unwrap().uri(), meant);
+        }
+        for bad in [
+            "",
+            "7447",
+            ":7447",
+            "host:99999",
+            "host/path",
+            "ftp://host",
+            "a@b",
+            "a b",
+        ] {
+            assert!(server(bad).is_err(), "{bad}");
+        }
+    }
+}

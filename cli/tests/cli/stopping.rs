@@ -1,0 +1,107 @@
+//! Long searches: their progress, their bounds, and the ways to end them.
+
+use std::fs;
+use std::process::Stdio;
+
+use nix::sys::signal::Signal;
+
+use crate::ENDLESS;
+use crate::process::{Process, column, count};
+use crate::sandbox::Sandbox;
+
+const WITH_PROGRESS: &str = "--json --log-format json --progress-every 100ms";
+
+#[test]
+fn a_signal_keeps_what_was_proved() {
+    for (signal, code) in [(Signal::SIGINT, 130), (Signal::SIGTERM, 143)] {
+        let sandbox = Sandbox::new();
+        let mut solve = sandbox.start(&format!("solve {ENDLESS} {WITH_PROGRESS}"));
+        let progress = solve.log_line(|line| line["facts"].as_u64() > Some(0));
+        for field in [
+            "win_estimate",
+            "loss_estimate",
+            "root_moves",
+            "root_moves_settled",
+            "children_per_second",
+            "workers",
+        ] {
+            assert!(progress[field].is_number(), "no {field} in {progress}");
+        }
+        assert_eq!(
+            solve.end_with(signal).exits(code).line()["outcome"],
+            "unknown"
+        );
+        assert!(count(&sandbox.line("store stats"), "facts") >= count(&progress, "facts"));
+    }
+}
+
+#[test]
+fn a_timeout_prints_every_target_and_keeps_what_was_proved() {
+    let sandbox = Sandbox::new();
+    sandbox.line("solve 3");
+    let before = count(&sandbox.line("store stats"), "facts");
+    let answers = sandbox
+        .run(&format!("solve {ENDLESS} 3 --timeout 5s --json"))
+        .exits(3)
+        .lines();
+    assert_eq!(column(&answers, "outcome"), ["unknown", "win"]);
+    assert!(count(&sandbox.line("store stats"), "facts") > before);
+    // The job that timed out does not hold up the next question.
+    assert_eq!(sandbox.line("solve 6 --threads 1")["outcome"], "loss");
+}
+
+#[test]
+fn a_timeout_covers_waiting_for_input() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("solve --file - --timeout 100ms");
+    Process::spawn(command.stdin(Stdio::piped()))
+        .finish()
+        .exits(3);
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let sandbox = Sandbox::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = sandbox.command("solve 2..9 --no-store --log-level debug");
+    command.stdout(writer.try_clone().unwrap()).stderr(writer);
+    assert_eq!(command.status().unwrap().code(), Some(0));
+    assert!(sandbox.is_empty());
+}
+
+#[test]
+fn the_largest_start_is_searched_until_the_timeout() {
+    let ended = Sandbox::new().run("solve 200 --no-store --timeout 2s --json");
+    assert_eq!(ended.exits(3).line()["position"], "0*200");
+}
+
+#[test]
+fn a_region_with_too_many_moves_is_refused_or_times_out() {
+    let boundaries = Vec::from_iter(
+        (1..=4).flat_map(|ones| (1..=8).map(move |twos| "1".repeat(ones) + &"2".repeat(twos))),
+    );
+    let command = format!(
+        "solve {} --no-store --memory 128MB --timeout 5s --json",
+        boundaries.join(".")
+    );
+    let ended = Sandbox::new().run(&command);
+    assert!(matches!(ended.code, Some(1 | 3)), "{}", ended.stderr);
+    assert_eq!(ended.line()["outcome"], "unknown");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_search_stays_within_its_memory() {
+    let sandbox = Sandbox::new();
+    let server = sandbox.coordinator("--threads 2 --memory 96MB");
+    server.line("submit 33");
+    server.status_when(|status| count(status, "children") > 20_000_000);
+    let status = fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))
+        .unwrap();
+    let kibibytes: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
+    assert!(kibibytes * 1024 <= 120_000_000, "the peak was {peak}");
+}
