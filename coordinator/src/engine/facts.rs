@@ -1,0 +1,195 @@
+//! The way of a new fact: into the store, then to the graph and the feed.
+
+use std::collections::BTreeSet;
+use std::sync::PoisonError;
+use std::time::Duration;
+
+use sprouts_games::{Branch, Fact, GameId, Outcome, Play, Split, Subject};
+use sprouts_proto::{CostedFact, FactList, Finding, Report};
+use sprouts_storage::{Conflict, SourceId, SourceKind, StoreError, Written};
+
+use super::{Engine, Output};
+use crate::scheduler::WorkerId;
+
+impl Engine {
+    pub(super) fn receive_facts(
+        &mut self,
+        id: WorkerId,
+        batch: u64,
+        list: FactList,
+        now: Duration,
+    ) -> Result<(), StoreError> {
+        let Some(session) = self.sessions.get(&id) else {
+            return Ok(());
+        };
+        if list.epoch != self.store.epoch().0 {
+            self.scheduler
+                .dismiss(id, "it wrote facts of another epoch", now);
+            return Ok(());
+        }
+        let (source, run) = (session.source, session.run);
+        let written = self.write(list.game, source, &list.facts)?;
+        self.spread(list.game, Some(run), written, now)?;
+        self.unsynced.push_back((self.written, id, batch));
+        Ok(())
+    }
+
+    pub(super) fn store_own_fact(
+        &mut self,
+        game: GameId,
+        fact: CostedFact,
+        now: Duration,
+    ) -> Result<(), StoreError> {
+        let source = match self.own_source {
+            Some(source) => source,
+            None => self
+                .store
+                .add_source(SourceKind::Coordinator, "coordinator")?,
+        };
+        self.own_source = Some(source);
+        let written = self.write(game, source, &[fact])?;
+        self.spread(game, None, written, now)
+    }
+
+    /// Leaves out facts that name unknown trees, as those of a worker that knew another store do.
+    fn write(
+        &mut self,
+        game: GameId,
+        source: SourceId,
+        facts: &[CostedFact],
+    ) -> Result<Written, StoreError> {
+        self.count_write();
+        let write = |facts: &[CostedFact]| {
+            let facts = facts
+                .iter()
+                .map(|costed| (costed.fact.clone(), costed.cost));
+            match self
+                .store
+                .write_facts(game, source, self.store.epoch(), facts)
+            {
+                Err(StoreError::UnknownTree(_)) => Ok(None),
+                other => other.map(Some),
+            }
+        };
+        if let Some(written) = write(facts)? {
+            return Ok(written);
+        }
+        tracing::debug!(%source, "leaving out facts that name unknown trees");
+        let mut all = Written::default();
+        for fact in facts.chunks(1) {
+            let written = write(fact)?.unwrap_or_default();
+            all.new.extend(written.new);
+            all.conflicts.extend(written.conflicts);
+        }
+        Ok(all)
+    }
+
+    fn spread(
+        &mut self,
+        game: GameId,
+        author: Option<u64>,
+        written: Written,
+        now: Duration,
+    ) -> Result<(), StoreError> {
+        for Conflict {
+            stored,
+            offered,
+            offered_by,
+        } in written.conflicts
+        {
+            let detail = format!(
+                "{} says that {}, but {} says that {}",
+                self.source_name(stored.source)?,
+                claim(game, &stored.fact),
+                self.source_name(offered_by)?,
+                claim(game, &offered),
+            );
+            let play = match offered {
+                Fact::Nimber(..) | Fact::NotNimber(..) => Play::Normal,
+                Fact::LandTree(..) | Fact::Tree(_) | Fact::Misere(..) => Play::Misere,
+            };
+            self.scheduler.conflict(game, play, &detail, now);
+        }
+        if written.new.is_empty() {
+            return Ok(());
+        }
+        self.scheduler.count_new_facts(written.new.len());
+        self.scheduler
+            .learn(game, written.new.iter().map(|stored| &stored.fact));
+        let mut feed = self.feed.write().unwrap_or_else(PoisonError::into_inner);
+        for stored in written.new {
+            feed.push(
+                game,
+                author,
+                &CostedFact {
+                    fact: stored.fact,
+                    cost: stored.cost,
+                },
+            );
+        }
+        self.outputs.push_back(Output::FeedGrew);
+        Ok(())
+    }
+
+    fn source_name(&self, id: SourceId) -> Result<String, StoreError> {
+        let name = self
+            .store
+            .source(id)?
+            .map(|source| source.name)
+            .unwrap_or_default();
+        Ok(format!("source {id} ({name:?})"))
+    }
+
+    /// Drops a split that names a tree which no other worker could fetch.
+    pub(super) fn without_unknown_trees(&self, mut report: Report) -> Result<Report, StoreError> {
+        let Finding::Searched { split, .. } = &mut report.finding else {
+            return Ok(report);
+        };
+        let branches: Vec<&Branch> = match split {
+            None => Vec::new(),
+            Some(Split::Moves(branches)) => branches.iter().collect(),
+            Some(Split::Same(branch)) => vec![branch],
+            Some(Split::Fork { test, if_lost }) => vec![test, if_lost],
+        };
+        let trees: BTreeSet<_> = branches
+            .into_iter()
+            .flat_map(|branch| branch.node.trees())
+            .collect();
+        let subjects: Vec<_> = trees.into_iter().copied().map(Subject::Tree).collect();
+        if !subjects.is_empty()
+            && self.store.look_up(report.game, &subjects)?.len() < subjects.len()
+        {
+            tracing::debug!("leaving out a split that names unknown trees");
+            *split = None;
+        }
+        Ok(report)
+    }
+}
+
+/// A fact in words.
+fn claim(game: GameId, fact: &Fact) -> String {
+    let text = |land: &sprouts_games::Land| game.rules().text(&land.clone().into());
+    match fact {
+        Fact::Nimber(land, nimber) => format!("{} is {nimber}", text(land)),
+        Fact::NotNimber(land, nimber) => format!("{} is not {nimber}", text(land)),
+        Fact::LandTree(land, tree) => format!("{} has the tree {tree}", text(land)),
+        Fact::Tree(options) => format!("a tree has {} options", options.len()),
+        Fact::Misere(sum, outcome) => {
+            let trees: String = sum
+                .trees()
+                .iter()
+                .map(|tree| format!(" + tree {tree}"))
+                .collect();
+            let star = if sum.star() { " + *1" } else { "" };
+            let verb = if *outcome == Outcome::Win {
+                "won"
+            } else {
+                "lost"
+            };
+            format!(
+                "{}{trees}{star} is {verb} in misere play",
+                game.rules().text(sum.lands())
+            )
+        }
+    }
+}

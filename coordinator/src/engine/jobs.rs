@@ -1,0 +1,162 @@
+//! Jobs as clients see them: open ones in the scheduler, and all of them in the store.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use sprouts_games::Play;
+use sprouts_proto::v1;
+use sprouts_storage::{Goal, Job, JobId, JobState, Question, StoreError, Work};
+
+use super::{Engine, Output, Ticket};
+use crate::scheduler::describe;
+
+pub(crate) const MOST_OPEN_JOBS: usize = 100_000;
+
+impl Engine {
+    /// The write that must be synced before a client is told what the jobs are now.
+    pub(crate) fn jobs_written(&self) -> Ticket {
+        self.jobs_written
+    }
+
+    /// The job for each question, or nothing if they could make too many open jobs.
+    pub(crate) fn submit(
+        &mut self,
+        questions: Vec<Question>,
+        priority: i32,
+        now: Duration,
+    ) -> Result<Option<Vec<v1::Job>>, StoreError> {
+        if self.scheduler.open_jobs() + questions.len() > MOST_OPEN_JOBS {
+            return Ok(None);
+        }
+        let mut last_id = self.store.last_job_id();
+        let (mut asked, mut opened) = (BTreeMap::new(), Vec::new());
+        for question in &questions {
+            if asked.contains_key(question) {
+                continue;
+            }
+            let mut job = self.store.job_for(question)?.unwrap_or_else(|| {
+                last_id.0 += 1;
+                Job {
+                    id: last_id,
+                    question: question.clone(),
+                    priority,
+                    state: JobState::Queued,
+                    work: Work::default(),
+                }
+            });
+            if let JobState::Solved(_) = job.state {
+                job.work = Work::default();
+            } else if self.scheduler.is_open(job.id) {
+                self.scheduler.raise(job.id, priority, now);
+            } else {
+                (job.state, job.priority) = (JobState::Queued, priority);
+                opened.push(job.clone());
+            }
+            asked.insert(question, job);
+        }
+        if !opened.is_empty() {
+            self.store.put_jobs(&opened)?;
+            self.jobs_written = self.count_write();
+        }
+        for job in opened {
+            self.open(job)?;
+        }
+        self.settle(now)?;
+
+        let view = |job: &Job| match job.state {
+            JobState::Solved(_) => Ok(describe(job)),
+            _ => Ok(self.job(job.id, now)?.unwrap_or_else(|| describe(job))),
+        };
+        questions
+            .iter()
+            .map(|question| view(&asked[question]))
+            .collect::<Result<_, _>>()
+            .map(Some)
+    }
+
+    pub(super) fn open(&mut self, job: Job) -> Result<(), StoreError> {
+        let twin = match job.question.goal {
+            Goal::Nimber => Some(Goal::Outcome(Play::Normal)),
+            Goal::Outcome(Play::Normal) => Some(Goal::Nimber),
+            Goal::Outcome(Play::Misere) => None,
+        };
+        let twin = twin.map(|goal| {
+            self.store.job_for(&Question {
+                goal,
+                ..job.question.clone()
+            })
+        });
+        let earlier = match twin.transpose()?.flatten() {
+            Some(Job {
+                state: JobState::Solved(answer),
+                ..
+            }) => Some(answer),
+            _ => None,
+        };
+        self.scheduler.open(job, earlier);
+        Ok(())
+    }
+
+    pub(crate) fn job(&self, id: JobId, now: Duration) -> Result<Option<v1::Job>, StoreError> {
+        match self.scheduler.view(id, now) {
+            Some(view) => Ok(Some(view)),
+            None => Ok(self.store.job(id)?.as_ref().map(describe)),
+        }
+    }
+
+    pub(crate) fn list(
+        &self,
+        after: JobId,
+        limit: usize,
+        now: Duration,
+    ) -> Result<v1::ListResponse, StoreError> {
+        let stored = self.store.jobs_after(after, limit + 1)?;
+        let view = |job: &Job| {
+            self.scheduler
+                .view(job.id, now)
+                .unwrap_or_else(|| describe(job))
+        };
+        let jobs = crate::within_a_message(stored.iter().take(limit).map(view));
+        let last = jobs.last().filter(|_| jobs.len() < stored.len());
+        Ok(v1::ListResponse {
+            next_after: last.map_or(0, |job| job.id),
+            jobs,
+        })
+    }
+
+    pub(crate) fn cancel(
+        &mut self,
+        id: JobId,
+        now: Duration,
+    ) -> Result<Option<v1::Job>, StoreError> {
+        if self.scheduler.is_open(id) {
+            self.scheduler.cancel(id, now);
+        } else if let Some(parked) = self.store.job(id)?
+            && matches!(parked.state, JobState::Queued | JobState::Running)
+        {
+            self.save(Job {
+                state: JobState::Cancelled,
+                ..parked
+            })?;
+        }
+        self.settle(now)?;
+        self.job(id, now)
+    }
+
+    pub(super) fn save(&mut self, job: Job) -> Result<(), StoreError> {
+        self.store.put_jobs(std::slice::from_ref(&job))?;
+        self.jobs_written = self.count_write();
+        let id = job.id.0;
+        match &job.state {
+            JobState::Queued | JobState::Running => return Ok(()),
+            JobState::Solved(answer) => {
+                let (seconds, children) = (job.work.time.as_secs_f64(), job.work.children);
+                tracing::info!(job = id, outcome = %answer.outcome, seconds, children, "solved");
+            }
+            JobState::Cancelled => tracing::info!(job = id, "cancelled"),
+            JobState::Failed(reason) => tracing::error!(job = id, reason, "failed"),
+        }
+        self.outputs.push_back(Output::JobEnded(job.id));
+        Ok(())
+    }
+}

@@ -1,0 +1,329 @@
+//! Joins the scheduler to the store. It blocks on reads and writes, but never waits for the disk:
+//! writes are numbered, and whoever must acknowledge one waits until its number is synced.
+
+mod facts;
+mod jobs;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, RwLock};
+use std::time::Duration;
+
+use sprouts_games::{Fact, GameId, Subject};
+use sprouts_proto::{CoordinatorMessage, Hello, Task, Welcome, WorkerMessage, v1};
+use sprouts_storage::{JobId, SourceId, SourceKind, Store, StoreError};
+
+use crate::feed::Feed;
+use crate::graph::Checkpoint;
+use crate::scheduler::{Action, Budgets, Scheduler, WorkerId};
+use crate::{Settings, briefing};
+
+pub(crate) use jobs::MOST_OPEN_JOBS;
+
+/// Runs whose sources are remembered. A forgotten run that comes back gets a second source.
+const MOST_RUNS: usize = 1 << 16;
+const HEARTBEATS_PER_TIMEOUT: u32 = 5;
+
+/// A write's place in the order of writing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket(u64);
+
+/// Something for a worker.
+#[derive(Debug)]
+pub(crate) enum Delivery {
+    Message(CoordinatorMessage),
+    /// A task that still lacks the facts about its children, which are slow to find.
+    Unbriefed(Task),
+}
+
+/// Something that the engine's driver must do.
+#[derive(Debug)]
+pub(crate) enum Output {
+    Deliver(WorkerId, Delivery),
+    Dismiss(WorkerId, &'static str),
+    /// Sync the store, then call [`Engine::synced`] with this.
+    Sync(Ticket),
+    JobEnded(JobId),
+    FeedGrew,
+}
+
+struct Session {
+    name: String,
+    run: u64,
+    source: SourceId,
+    leaving: bool,
+}
+
+pub(crate) struct Engine {
+    store: Arc<Store>,
+    settings: Settings,
+    scheduler: Scheduler,
+    feed: Arc<RwLock<Feed>>,
+    sessions: BTreeMap<WorkerId, Session>,
+    sources: BTreeMap<u64, SourceId>,
+    own_source: Option<SourceId>,
+    written: Ticket,
+    sync_asked: Ticket,
+    /// The last write of a job that a client may be told of.
+    jobs_written: Ticket,
+    /// Workers' batches of facts, in order of writing, until they are synced.
+    unsynced: VecDeque<(Ticket, WorkerId, u64)>,
+    progress_at: Duration,
+    checkpoint_at: Duration,
+    outputs: VecDeque<Output>,
+}
+
+impl Engine {
+    /// An engine whose time is zero.
+    pub(crate) fn new(
+        store: Arc<Store>,
+        settings: &Settings,
+        budgets: Budgets,
+    ) -> Result<Self, StoreError> {
+        store.defer_syncs();
+        let epoch = store.epoch().0;
+        let mut engine = Self {
+            store,
+            settings: settings.clone(),
+            scheduler: Scheduler::new(settings, budgets, epoch),
+            feed: Arc::new(RwLock::new(Feed::new(settings, epoch))),
+            sessions: BTreeMap::new(),
+            sources: BTreeMap::new(),
+            own_source: None,
+            written: Ticket(0),
+            sync_asked: Ticket(0),
+            jobs_written: Ticket(0),
+            unsynced: VecDeque::new(),
+            progress_at: settings.progress_every,
+            checkpoint_at: settings.checkpoint_every,
+            outputs: VecDeque::new(),
+        };
+        if settings.resume_jobs {
+            engine.resume()?;
+        }
+        Ok(engine)
+    }
+
+    fn resume(&mut self) -> Result<(), StoreError> {
+        let jobs = self.store.open_jobs()?;
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        tracing::info!(jobs = jobs.len(), "resuming open jobs");
+        if let Some(bytes) = self.store.checkpoint()? {
+            match Checkpoint::decode(&bytes, self.store.epoch().0) {
+                Ok(checkpoint) => self.scheduler.restore(checkpoint),
+                Err(error) => {
+                    tracing::warn!(%error, "the saved graph is unreadable; going on from the facts")
+                }
+            }
+        }
+        for job in jobs {
+            self.open(job)?;
+        }
+        self.settle(Duration::ZERO)
+    }
+
+    pub(crate) fn feed(&self) -> Arc<RwLock<Feed>> {
+        self.feed.clone()
+    }
+
+    pub(crate) fn poll_output(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    pub(crate) fn status(&self, now: Duration) -> v1::StatusResponse {
+        self.scheduler.status(now)
+    }
+
+    pub(crate) fn join(&mut self, hello: Hello, now: Duration) -> Result<WorkerId, StoreError> {
+        let (name, run) = (hello.name.clone(), hello.run);
+        let source = match self.sources.get(&run) {
+            Some(&source) => source,
+            None => self.store.add_source(SourceKind::Worker, &name)?,
+        };
+        if self.sources.len() >= MOST_RUNS {
+            self.sources.pop_first();
+        }
+        self.sources.insert(run, source);
+        tracing::info!(worker = name, slots = hello.slots, %source, "a worker joined");
+        let id = self.scheduler.join(hello, now);
+        self.sessions.insert(
+            id,
+            Session {
+                name,
+                run,
+                source,
+                leaving: false,
+            },
+        );
+        let welcome = Welcome {
+            epoch: self.store.epoch().0,
+            heartbeat: self.settings.worker_timeout / HEARTBEATS_PER_TIMEOUT,
+            report_within: self.settings.lease / 2,
+        };
+        self.send(id, CoordinatorMessage::Welcome(welcome));
+        self.settle(now)?;
+        Ok(id)
+    }
+
+    pub(crate) fn receive(
+        &mut self,
+        id: WorkerId,
+        message: WorkerMessage,
+        now: Duration,
+    ) -> Result<(), StoreError> {
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return Ok(());
+        };
+        session.leaving |= message == WorkerMessage::Leave;
+        let leaving = session.leaving;
+        self.scheduler.hear(id, now);
+        match message {
+            WorkerMessage::Hello(_) => self.scheduler.dismiss(id, "it said hello twice", now),
+            WorkerMessage::Facts { batch, list } => self.receive_facts(id, batch, list, now)?,
+            WorkerMessage::Report(report) => {
+                let report = self.without_unknown_trees(report)?;
+                self.scheduler.report(id, report, now);
+            }
+            WorkerMessage::Heartbeat => {}
+            WorkerMessage::Leave => self.scheduler.retire(id),
+        }
+        if leaving {
+            self.ask_for_sync();
+        }
+        self.settle(now)
+    }
+
+    pub(crate) fn disconnect(&mut self, id: WorkerId, now: Duration) -> Result<(), StoreError> {
+        match self.sessions.remove(&id) {
+            Some(Session {
+                name,
+                leaving: true,
+                ..
+            }) => tracing::info!(worker = name, "a worker left"),
+            Some(Session { name, .. }) => {
+                tracing::warn!(worker = name, "lost a worker; its tasks go to others")
+            }
+            None => {}
+        }
+        self.scheduler.remove_worker(id, now);
+        self.settle(now)
+    }
+
+    /// Call it a few times a second.
+    pub(crate) fn tick(&mut self, now: Duration) -> Result<(), StoreError> {
+        self.scheduler.tick(now);
+        if self.progress_at <= now {
+            self.progress_at = now.saturating_add(self.settings.progress_every);
+            self.scheduler.log_progress(now);
+        }
+        if self.checkpoint_at <= now {
+            self.checkpoint_at = now.saturating_add(self.settings.checkpoint_every);
+            self.checkpoint(now)?;
+        }
+        self.ask_for_sync();
+        self.settle(now)
+    }
+
+    pub(crate) fn synced(&mut self, ticket: Ticket) {
+        let mut latest = BTreeMap::new();
+        while let Some((_, worker, batch)) = self.unsynced.pop_front_if(|entry| entry.0 <= ticket) {
+            latest.insert(worker, batch);
+        }
+        for (worker, batch) in latest {
+            self.send(worker, CoordinatorMessage::Stored(batch));
+        }
+    }
+
+    /// Saves all that a restart needs, and waits for the disk.
+    pub(crate) fn close(mut self, now: Duration) -> Result<(), StoreError> {
+        // Jobs that wait only for recalled tasks have their answers.
+        for id in std::mem::take(&mut self.sessions).into_keys() {
+            self.scheduler.remove_worker(id, now);
+        }
+        self.settle(now)?;
+        self.checkpoint(now)?;
+        self.store.sync()
+    }
+
+    fn checkpoint(&mut self, now: Duration) -> Result<(), StoreError> {
+        let started = self.scheduler.started_jobs(now);
+        if started.is_empty() {
+            return Ok(());
+        }
+        self.store.put_jobs(&started)?;
+        if self.settings.resume_jobs {
+            self.store.put_checkpoint(&self.scheduler.checkpoint())?;
+        }
+        self.count_write();
+        Ok(())
+    }
+
+    /// Carries out the scheduler's actions until it has none.
+    fn settle(&mut self, now: Duration) -> Result<(), StoreError> {
+        while let Some(action) = self.scheduler.poll_action(now) {
+            match action {
+                Action::Lease {
+                    worker,
+                    mut task,
+                    brief,
+                } => {
+                    briefing::add_own_facts(&self.store, &mut task)?;
+                    if brief {
+                        self.outputs
+                            .push_back(Output::Deliver(worker, Delivery::Unbriefed(task)));
+                    } else {
+                        self.send(worker, CoordinatorMessage::Task(task));
+                    }
+                }
+                Action::Recall {
+                    worker,
+                    task,
+                    split,
+                } => self.send(worker, CoordinatorMessage::Recall { task, split }),
+                Action::Dismiss { worker, reason } => {
+                    if let Some(session) = self.sessions.remove(&worker) {
+                        tracing::warn!(worker = session.name, "dropped a worker: {reason}");
+                    }
+                    self.outputs.push_back(Output::Dismiss(worker, reason));
+                }
+                Action::LookUp(game, subjects) => {
+                    let facts = self.look_up(game, &subjects)?;
+                    self.scheduler.learn(game, &facts);
+                }
+                Action::Consult(job, game, subjects) => {
+                    let facts = self.look_up(game, &subjects)?;
+                    self.scheduler.advance(job, &facts, now);
+                }
+                Action::Store(game, fact) => self.store_own_fact(game, fact, now)?,
+                Action::Save(job) => self.save(job)?,
+            }
+        }
+        if self.jobs_written > self.sync_asked {
+            self.ask_for_sync();
+        }
+        Ok(())
+    }
+
+    fn look_up(&self, game: GameId, subjects: &[Subject]) -> Result<Vec<Fact>, StoreError> {
+        let stored = self.store.look_up(game, subjects)?;
+        Ok(stored.into_iter().map(|stored| stored.fact).collect())
+    }
+
+    fn send(&mut self, worker: WorkerId, message: CoordinatorMessage) {
+        self.outputs
+            .push_back(Output::Deliver(worker, Delivery::Message(message)));
+    }
+
+    fn count_write(&mut self) -> Ticket {
+        self.written.0 += 1;
+        self.written
+    }
+
+    fn ask_for_sync(&mut self) {
+        if self.sync_asked < self.written {
+            self.sync_asked = self.written;
+            self.outputs.push_back(Output::Sync(self.written));
+        }
+    }
+}

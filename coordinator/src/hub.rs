@@ -1,0 +1,247 @@
+//! Runs the engine on a thread of its own, and gives it a clock, a disk and sessions.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, RwLock, Weak};
+use std::time::{Duration, Instant};
+
+use sprouts_proto::Hello;
+use sprouts_storage::{JobId, Store, StoreError};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::task::spawn_blocking;
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+
+use crate::engine::{Delivery, Engine, Output, Ticket};
+use crate::feed::Feed;
+use crate::scheduler::WorkerId;
+
+const TICK: Duration = Duration::from_millis(100);
+/// While this many wait, sessions stop reading, and HTTP/2 pushes back on the workers.
+const QUEUED_COMMANDS: usize = 64;
+/// Room in a session's queue beside a task and a recall for each slot.
+const SPARE_DELIVERIES: usize = 1_024;
+
+type Command = Box<dyn FnOnce(&mut State, Duration) -> Result<(), StoreError> + Send>;
+
+/// What a session is sent. An error is the last.
+pub(crate) type Deliveries = mpsc::Receiver<Result<Delivery, Status>>;
+
+/// What the engine's thread owns.
+pub(crate) struct State {
+    pub(crate) engine: Engine,
+    sessions: BTreeMap<WorkerId, mpsc::Sender<Result<Delivery, Status>>>,
+    /// Each is dropped when its job ends, which wakes the job's watchers.
+    watched: BTreeMap<JobId, watch::Sender<()>>,
+    sync_wanted: watch::Sender<Ticket>,
+    feed_grew: watch::Sender<()>,
+}
+
+impl State {
+    pub(crate) fn join(
+        &mut self,
+        hello: Hello,
+        now: Duration,
+    ) -> Result<(WorkerId, Deliveries), StoreError> {
+        let (sender, deliveries) = mpsc::channel(2 * hello.slots + SPARE_DELIVERIES);
+        let id = self.engine.join(hello, now)?;
+        self.sessions.insert(id, sender);
+        Ok((id, deliveries))
+    }
+
+    pub(crate) fn disconnect(&mut self, id: WorkerId, now: Duration) -> Result<(), StoreError> {
+        self.sessions.remove(&id);
+        self.engine.disconnect(id, now)
+    }
+
+    /// A receiver that is closed when the open job `id` ends.
+    pub(crate) fn watch(&mut self, id: JobId) -> watch::Receiver<()> {
+        self.watched.entry(id).or_default().subscribe()
+    }
+
+    fn flush(&mut self, now: Duration) -> Result<(), StoreError> {
+        while let Some(output) = self.engine.poll_output() {
+            match output {
+                Output::Deliver(id, delivery) => {
+                    let session = self.sessions.get(&id);
+                    if session.is_some_and(|session| session.try_send(Ok(delivery)).is_err()) {
+                        self.disconnect(id, now)?;
+                    }
+                }
+                Output::Dismiss(id, reason) => {
+                    if let Some(session) = self.sessions.remove(&id) {
+                        let status = Status::aborted(format!("the worker was dropped: {reason}"));
+                        session.try_send(Err(status)).ok();
+                    }
+                }
+                Output::Sync(ticket) => drop(self.sync_wanted.send_replace(ticket)),
+                Output::JobEnded(id) => drop(self.watched.remove(&id)),
+                Output::FeedGrew => self.feed_grew.send_replace(()),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The services' way to the engine.
+#[derive(Clone)]
+pub(crate) struct Hub {
+    /// `None` stops the engine.
+    commands: mpsc::Sender<Option<Command>>,
+    synced: watch::Receiver<Ticket>,
+    /// Weak, so that a connection that lingers cannot keep the store open.
+    store: Weak<Store>,
+    pub(crate) feed: Arc<RwLock<Feed>>,
+    pub(crate) feed_grew: watch::Receiver<()>,
+    pub(crate) started: Instant,
+    /// Cancelled when the coordinator is told to stop, or its store fails.
+    pub(crate) stopping: CancellationToken,
+}
+
+impl Hub {
+    /// Gives the hub, and the future that runs the engine until `stopping` is cancelled.
+    pub(crate) fn new(
+        engine: Engine,
+        store: Arc<Store>,
+    ) -> (Self, impl Future<Output = Result<(), crate::Error>>) {
+        let (commands, queue) = mpsc::channel(QUEUED_COMMANDS);
+        let (sync_wanted, wanted) = watch::channel(Ticket::default());
+        let (sync_done, synced) = watch::channel(Ticket::default());
+        let (feed_grew, growth) = watch::channel(());
+        let hub = Self {
+            commands,
+            synced,
+            store: Arc::downgrade(&store),
+            feed: engine.feed(),
+            feed_grew: growth,
+            started: Instant::now(),
+            stopping: CancellationToken::new(),
+        };
+        let state = State {
+            engine,
+            sessions: BTreeMap::new(),
+            watched: BTreeMap::new(),
+            sync_wanted,
+            feed_grew,
+        };
+        let running = hub.clone();
+        let run = async move {
+            let (started, stop_on_exit) = (running.started, running.stopping.clone().drop_guard());
+            let engine = spawn_blocking(move || {
+                let _stop_on_exit = stop_on_exit;
+                obey(state, queue, started)
+            });
+            let syncs = running.sync(store, wanted, sync_done);
+            let (engine, syncs, ()) = tokio::join!(engine, syncs, running.tick());
+            syncs?;
+            Ok(engine??)
+        };
+        (hub, run)
+    }
+
+    /// Runs `command` on the engine's thread, after all sent before it. An error stops the engine.
+    pub(crate) async fn tell(
+        &self,
+        command: impl FnOnce(&mut State, Duration) -> Result<(), StoreError> + Send + 'static,
+    ) -> Result<(), Status> {
+        self.commands
+            .send(Some(Box::new(command)))
+            .await
+            .map_err(|_| stopped())
+    }
+
+    /// Like [`Hub::tell`], and gives the result.
+    pub(crate) async fn ask<T: Send + 'static>(
+        &self,
+        command: impl FnOnce(&mut State, Duration) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, Status> {
+        let (reply, answer) = oneshot::channel();
+        self.tell(|state, now| command(state, now).map(|value| drop(reply.send(value))))
+            .await?;
+        answer.await.map_err(|_| stopped())
+    }
+
+    /// Like [`Hub::ask`], but returns only once every job is on disk as `command` left it.
+    pub(crate) async fn ask_durably<T: Send + 'static>(
+        &self,
+        command: impl FnOnce(&mut State, Duration) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, Status> {
+        let asked = self.ask(|state, now| Ok((command(state, now)?, state.engine.jobs_written())));
+        let (value, ticket) = asked.await?;
+        self.synced
+            .clone()
+            .wait_for(|synced| *synced >= ticket)
+            .await
+            .map_err(|_| stopped())?;
+        Ok(value)
+    }
+
+    /// Reads the store beside the engine, and not in its queue.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Store) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, Status> {
+        let store = self.store.upgrade().ok_or_else(stopped)?;
+        let result = spawn_blocking(move || read(&store))
+            .await
+            .map_err(|_| stopped())?;
+        result.map_err(|error| {
+            tracing::error!(%error, "cannot read the store");
+            Status::internal(format!("cannot read the store: {error}"))
+        })
+    }
+
+    async fn tick(&self) {
+        let tick = |state: &mut State, now| {
+            state.watched.retain(|_, watchers| !watchers.is_closed());
+            state.engine.tick(now)
+        };
+        while self
+            .stopping
+            .run_until_cancelled(tokio::time::sleep(TICK))
+            .await
+            .is_some()
+        {
+            self.tell(tick).await.ok();
+        }
+        self.commands.send(None).await.ok();
+    }
+
+    /// Group commit: one sync covers every write made before it began.
+    async fn sync(
+        &self,
+        store: Arc<Store>,
+        mut wanted: watch::Receiver<Ticket>,
+        done: watch::Sender<Ticket>,
+    ) -> Result<(), crate::Error> {
+        let _stop_on_exit = self.stopping.drop_guard_ref();
+        while wanted.changed().await.is_ok() {
+            let (ticket, store) = (*wanted.borrow_and_update(), store.clone());
+            spawn_blocking(move || store.sync()).await??;
+            done.send_replace(ticket);
+            let acknowledge = move |state: &mut State, _| {
+                state.engine.synced(ticket);
+                Ok(())
+            };
+            self.tell(acknowledge).await.ok();
+        }
+        Ok(())
+    }
+}
+
+fn obey(
+    mut state: State,
+    mut queue: mpsc::Receiver<Option<Command>>,
+    started: Instant,
+) -> Result<(), StoreError> {
+    state.flush(started.elapsed())?;
+    while let Some(Some(command)) = queue.blocking_recv() {
+        let now = started.elapsed();
+        command(&mut state, now)?;
+        state.flush(now)?;
+    }
+    state.engine.close(started.elapsed())
+}
+
+pub(crate) fn stopped() -> Status {
+    Status::unavailable("the coordinator is stopping")
+}

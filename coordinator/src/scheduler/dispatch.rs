@@ -1,0 +1,161 @@
+//! Fills free slots with tasks.
+
+use std::time::Duration;
+
+use sprouts_games::Node;
+use sprouts_proto::{FactList, Task, TaskId};
+use sprouts_storage::JobId;
+
+use super::workers::Lease;
+use super::{Action, Scheduler, WorkerId};
+use crate::graph::{Pick, Vertex};
+
+/// A job keeps a slot from later jobs of its priority while it has work with this much need.
+const LIKELY: f32 = 0.5;
+/// The appeal of a leaf that is warm on a worker with no free slot.
+const WARM_ELSEWHERE: f32 = 0.7;
+/// Finding the facts about a node's children is worth its time for a task this large.
+const BRIEF_FROM: u64 = 200_000;
+
+/// The sizes of tasks, in children. A thread generates a few million a second.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budgets {
+    /// The first task of a job, with several slots.
+    pub(crate) least: u64,
+    /// The first task of a job, with one slot.
+    pub(crate) least_alone: u64,
+    pub(crate) most: u64,
+    /// A task's budget is this share of what each slot has spent on its job.
+    pub(crate) share: f64,
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Self {
+            least: 10_000,
+            least_alone: 500_000,
+            most: 6_000_000,
+            share: 0.05,
+        }
+    }
+}
+
+impl Scheduler {
+    /// Leases one task, if there is a free slot and work for it.
+    pub(super) fn dispatch(&mut self, now: Duration) -> Option<Action> {
+        let any_free = *self.free.first()?;
+        let (job_id, Pick { leaf, .. }) = self.choose()?;
+        let id = TaskId(self.next_id());
+        let alone = self.slots == 1;
+
+        let vertex = &mut self.graph[leaf];
+        let worker_id = vertex
+            .warm
+            .filter(|warm| self.free.contains(warm))
+            .unwrap_or(any_free);
+        let worker = self.workers.get_mut(&worker_id)?;
+        worker.tasks.insert(id);
+        if worker.tasks.len() >= worker.hello.slots {
+            self.free.remove(&worker_id);
+        }
+        let job = self.jobs.get_mut(&job_id)?;
+        job.begin_task(id, self.totals.facts, now);
+
+        let Budgets {
+            least,
+            least_alone,
+            most,
+            share,
+        } = self.budgets;
+        let budget = if alone {
+            vertex.spent.max(least_alone)
+        } else {
+            let by_job = job.children() as f64 * share / self.slots as f64;
+            vertex.spent.max(by_job as u64).max(least)
+        };
+        let is_root = matches!(vertex.node(), Node::Root(..));
+        let brief = vertex.briefed != Some(worker_id)
+            && !vertex.too_wide
+            && (is_root || budget >= BRIEF_FROM);
+        if brief {
+            vertex.briefed = Some(worker_id);
+        }
+        vertex.lease = Some(id);
+        let task = Task {
+            id,
+            node: vertex.node().clone(),
+            budget: budget.min(most),
+            split: (is_root || !alone) && !vertex.too_wide,
+            known: FactList {
+                game: vertex.key.0,
+                epoch: self.epoch,
+                facts: Vec::new(),
+            },
+        };
+        let lease = Lease {
+            worker: worker_id,
+            job: job_id,
+            key: vertex.key.clone(),
+            since: now,
+            recalled: false,
+        };
+        self.leases.insert(id, lease);
+        Some(Action::Lease {
+            worker: worker_id,
+            task,
+            brief,
+        })
+    }
+
+    /// The first job in line with likely work, or else the likeliest work of the top priority.
+    fn choose(&self) -> Option<(JobId, Pick)> {
+        let mut best: Option<(_, JobId, Pick)> = None;
+        for (&(priority, job), &goal) in &self.line {
+            if best.is_some_and(|(top, _, pick)| top != priority || pick.need >= LIKELY) {
+                break;
+            }
+            let pick = if self.slots == 1 {
+                // One search from the top does better than any split of it.
+                self.graph[goal].lease.is_none().then_some(Pick {
+                    leaf: goal,
+                    need: 1.0,
+                })
+            } else {
+                self.graph.pick(goal, |leaf| self.appeal(leaf.warm))
+            };
+            if let Some(pick) =
+                pick.filter(|pick| best.is_none_or(|(_, _, best)| pick.need > best.need))
+            {
+                best = Some((priority, job, pick));
+            }
+        }
+        best.map(|(_, job, pick)| (job, pick))
+    }
+
+    fn appeal(&self, warm: Option<WorkerId>) -> f32 {
+        let is_busy = |worker| self.workers.contains_key(&worker) && !self.free.contains(&worker);
+        if warm.is_some_and(is_busy) {
+            WARM_ELSEWHERE
+        } else {
+            1.0
+        }
+    }
+
+    /// While slots stand idle, asks the oldest tasks for their splits.
+    pub(super) fn hurry(&mut self) {
+        let idle = self.slots.saturating_sub(self.leases.len());
+        let can_split = |vertex: &Vertex| !vertex.too_wide;
+        let unasked = self
+            .leases
+            .iter()
+            .filter(|(_, lease)| !lease.recalled)
+            .map(|(task, _)| *task);
+        let splittable = unasked.filter(|&task| {
+            self.held_by(task)
+                .is_some_and(|held| can_split(&self.graph[held]))
+        });
+        for task in splittable.take(idle).collect::<Vec<_>>() {
+            self.recall(task, true);
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! A job's life, from submission to its answer.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use sprouts_games::{Fact, GameId, Play};
+use sprouts_proto::TaskId;
+use sprouts_storage::{Answer, Job, JobId, JobState};
+
+use super::plan::{Plan, Step, play_of};
+use super::{Action, Scheduler};
+use crate::graph::VertexId;
+
+/// How long an answer waits for recalled tasks, so that the job's count of children is whole.
+const CLOSE_WITHIN: Duration = Duration::from_millis(200);
+const SPEED_WINDOW: Duration = Duration::from_secs(1);
+
+/// Higher priority first, then in order of submission.
+pub(super) type Rank = (Reverse<i32>, JobId);
+
+/// Where a job stood at some moment.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub(super) time: Duration,
+    pub(super) count: u64,
+}
+
+pub(super) struct OpenJob {
+    /// Its time is that of earlier runs of the coordinator.
+    stored: Job,
+    plan: Plan,
+    pub(super) goal: Option<VertexId>,
+    answer: Option<Answer>,
+    /// The tasks leased for it and not yet reported.
+    pub(super) tasks: BTreeSet<TaskId>,
+    /// The time, and the count of facts, at its first task.
+    pub(super) started: Option<Mark>,
+    /// The time, and its children, when its speed was last measured.
+    measured: Option<Mark>,
+    pub(super) speed: f64,
+}
+
+impl OpenJob {
+    pub(super) fn is_of(&self, game: GameId, play: Play) -> bool {
+        self.stored.question.game == game && play_of(self.stored.question.goal) == play
+    }
+
+    pub(super) fn children(&self) -> u64 {
+        self.stored.work.children
+    }
+
+    pub(super) fn record(&self, now: Duration) -> Job {
+        let mut job = self.stored.clone();
+        job.state = if self.tasks.is_empty() {
+            JobState::Queued
+        } else {
+            JobState::Running
+        };
+        job.work.time += self
+            .started
+            .map_or(Duration::ZERO, |start| now.saturating_sub(start.time));
+        job
+    }
+
+    pub(super) fn begin_task(&mut self, task: TaskId, facts: u64, now: Duration) {
+        self.tasks.insert(task);
+        self.started.get_or_insert(Mark {
+            time: now,
+            count: facts,
+        });
+        self.measured.get_or_insert(Mark {
+            time: now,
+            count: self.stored.work.children,
+        });
+    }
+
+    fn charge(&mut self, children: u64, now: Duration) {
+        let count = self.children().saturating_add(children);
+        self.stored.work.children = count;
+        let Some(mark) = self.measured else {
+            return;
+        };
+        let span = now.saturating_sub(mark.time);
+        if span >= SPEED_WINDOW {
+            self.measured = Some(Mark { time: now, count });
+        }
+        // Until the first window is full, a part of it is better than nothing.
+        let is_first = self.started.is_some_and(|start| start.time == mark.time);
+        if span >= SPEED_WINDOW || (is_first && !span.is_zero()) {
+            self.speed = (count - mark.count) as f64 / span.as_secs_f64();
+        }
+    }
+
+    fn rank(&self) -> Rank {
+        (Reverse(self.stored.priority), self.stored.id)
+    }
+}
+
+impl Scheduler {
+    pub(crate) fn open_jobs(&self) -> usize {
+        self.jobs.len()
+    }
+
+    pub(crate) fn is_open(&self, id: JobId) -> bool {
+        self.jobs.contains_key(&id)
+    }
+
+    /// Opens a stored job. `earlier` answers another question about the same position and play.
+    pub(crate) fn open(&mut self, stored: Job, earlier: Option<Answer>) {
+        let id = stored.id;
+        let mut plan = Plan::new(&stored.question);
+        if let Some(answer) = earlier {
+            plan.learn_root(answer.outcome, answer.winning_move);
+        }
+        let job = OpenJob {
+            stored,
+            plan,
+            goal: None,
+            answer: None,
+            tasks: BTreeSet::new(),
+            started: None,
+            measured: None,
+            speed: 0.0,
+        };
+        self.jobs.insert(id, job);
+        self.consult(id);
+    }
+
+    pub(crate) fn raise(&mut self, id: JobId, priority: i32, now: Duration) {
+        let Some(job) = self
+            .jobs
+            .get_mut(&id)
+            .filter(|job| job.stored.priority < priority)
+        else {
+            return;
+        };
+        let goal = self.line.remove(&job.rank());
+        job.stored.priority = priority;
+        self.line.extend(goal.map(|goal| (job.rank(), goal)));
+        self.actions.push_back(Action::Save(job.record(now)));
+    }
+
+    pub(crate) fn cancel(&mut self, id: JobId, now: Duration) {
+        let answer = self.jobs.get_mut(&id).and_then(|job| job.answer.take());
+        self.end(
+            id,
+            answer.map_or(JobState::Cancelled, JobState::Solved),
+            now,
+        );
+    }
+
+    /// Takes the answer to an [`Action::Consult`], and gives the job its next goal or ends it.
+    pub(crate) fn advance(&mut self, id: JobId, facts: &[Fact], now: Duration) {
+        let Some(job) = self.jobs.get_mut(&id) else {
+            return;
+        };
+        facts.iter().for_each(|fact| job.plan.learn_fact(fact));
+        let question = &job.stored.question;
+        match job.plan.next() {
+            Step::Solve(node) => {
+                let goal = self.graph.pin(question.game, node);
+                job.goal = Some(goal);
+                self.line.insert(job.rank(), goal);
+                self.jobs_by_goal.insert((goal, id));
+                self.reach_goal(goal);
+            }
+            Step::Done(answer) if job.tasks.is_empty() => {
+                self.end(id, JobState::Solved(answer), now)
+            }
+            Step::Done(answer) => {
+                job.answer = Some(answer);
+                self.closing.insert(id, now + CLOSE_WITHIN);
+            }
+            Step::Conflict => {
+                let (game, play) = (question.game, play_of(question.goal));
+                let text = game.rules().text(&question.position);
+                self.conflict(
+                    game,
+                    play,
+                    &format!("{text} was proved both won and lost"),
+                    now,
+                );
+            }
+        }
+    }
+
+    /// Moves on the jobs that wait for `goal`, if it is proved.
+    pub(super) fn reach_goal(&mut self, goal: VertexId) {
+        for id in self.jobs_with_goal(goal) {
+            let vertex = &self.graph[goal];
+            if let (Some(job), Some(outcome)) = (self.jobs.get_mut(&id), vertex.estimate.outcome())
+            {
+                job.plan
+                    .learn_proof(vertex.node(), outcome, vertex.winning_move.clone());
+                self.drop_goal(id);
+                self.consult(id);
+            }
+        }
+    }
+
+    pub(super) fn jobs_with_goal(&self, goal: VertexId) -> Vec<JobId> {
+        let jobs = self
+            .jobs_by_goal
+            .range((goal, JobId(0))..=(goal, JobId(u64::MAX)));
+        jobs.map(|&(_, id)| id).collect()
+    }
+
+    /// A task of the job was reported, or never will be.
+    pub(super) fn end_task(&mut self, id: JobId, task: TaskId, children: u64, now: Duration) {
+        let Some(job) = self.jobs.get_mut(&id) else {
+            return;
+        };
+        job.tasks.remove(&task);
+        job.charge(children, now);
+        if job.tasks.is_empty() {
+            self.close(id, now);
+        }
+    }
+
+    pub(super) fn close_overdue_jobs(&mut self, now: Duration) {
+        let overdue = self
+            .closing
+            .iter()
+            .filter(|(_, deadline)| **deadline <= now);
+        for id in overdue.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.close(id, now);
+        }
+    }
+
+    pub(super) fn fail(&mut self, id: JobId, reason: String, now: Duration) {
+        self.end(id, JobState::Failed(reason), now);
+    }
+
+    fn close(&mut self, id: JobId, now: Duration) {
+        if let Some(answer) = self.jobs.get_mut(&id).and_then(|job| job.answer.take()) {
+            self.end(id, JobState::Solved(answer), now);
+        }
+    }
+
+    fn end(&mut self, id: JobId, state: JobState, now: Duration) {
+        self.drop_goal(id);
+        self.closing.remove(&id);
+        if let Some(job) = self.jobs.remove(&id) {
+            self.actions.push_back(Action::Save(Job {
+                state,
+                ..job.record(now)
+            }));
+        }
+    }
+
+    fn consult(&mut self, id: JobId) {
+        if let Some(job) = self.jobs.get(&id) {
+            self.actions.push_back(Action::Consult(
+                id,
+                job.stored.question.game,
+                job.plan.subjects(),
+            ));
+        }
+    }
+
+    fn drop_goal(&mut self, id: JobId) {
+        if let Some(job) = self.jobs.get_mut(&id)
+            && let Some(goal) = job.goal.take()
+        {
+            self.line.remove(&job.rank());
+            self.jobs_by_goal.remove(&(goal, id));
+            self.graph.unpin(goal);
+        }
+    }
+}

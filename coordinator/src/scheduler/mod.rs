@@ -1,0 +1,201 @@
+//! Decides who searches what. Events and the time go in, and actions come out.
+//!
+//! It has no sockets, store or clock, and the same events always give the same actions.
+
+mod dispatch;
+mod jobs;
+mod plan;
+#[cfg(test)]
+mod tests;
+mod view;
+mod workers;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
+
+use sprouts_games::{Fact, GameId, Play, Subject};
+use sprouts_proto::{CostedFact, Task, TaskId};
+use sprouts_storage::{Job, JobId};
+
+use crate::Settings;
+use crate::graph::{Change, Checkpoint, Graph, Key, VertexId};
+use jobs::{OpenJob, Rank};
+use workers::{Lease, Worker};
+
+pub(crate) use dispatch::Budgets;
+pub(crate) use view::describe;
+
+/// Names one session of a worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct WorkerId(u64);
+
+/// Something that the scheduler's driver must do, in order.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Action {
+    /// Send the task, with the facts about its node and, with `brief`, about its children.
+    Lease {
+        worker: WorkerId,
+        task: Task,
+        brief: bool,
+    },
+    Recall {
+        worker: WorkerId,
+        task: TaskId,
+        split: bool,
+    },
+    /// End the worker's session.
+    Dismiss {
+        worker: WorkerId,
+        reason: &'static str,
+    },
+    /// Give what the store holds to [`Scheduler::learn`].
+    LookUp(GameId, Vec<Subject>),
+    /// Give what the store holds to [`Scheduler::advance`].
+    Consult(JobId, GameId, Vec<Subject>),
+    /// Store a fact that the graph proved.
+    Store(GameId, CostedFact),
+    /// Store a job's new state.
+    Save(Job),
+}
+
+/// Counts since the scheduler was made.
+#[derive(Default)]
+struct Totals {
+    facts: u64,
+    conflicts: u64,
+    tasks: u64,
+    children: u64,
+}
+
+pub(crate) struct Scheduler {
+    settings: Settings,
+    budgets: Budgets,
+    epoch: u64,
+    graph: Graph,
+    /// Goals from a checkpoint, kept until the next one so that their jobs can find them.
+    restored: Vec<VertexId>,
+    jobs: BTreeMap<JobId, OpenJob>,
+    /// The jobs that have a goal, in the order that they get slots.
+    line: BTreeMap<Rank, VertexId>,
+    jobs_by_goal: BTreeSet<(VertexId, JobId)>,
+    /// Jobs that have their answer, and until when each waits for its recalled tasks.
+    closing: BTreeMap<JobId, Duration>,
+    workers: BTreeMap<WorkerId, Worker>,
+    /// The workers that can take a task.
+    free: BTreeSet<WorkerId>,
+    slots: usize,
+    leases: BTreeMap<TaskId, Lease>,
+    last_id: u64,
+    totals: Totals,
+    actions: VecDeque<Action>,
+}
+
+impl Scheduler {
+    pub(crate) fn new(settings: &Settings, budgets: Budgets, epoch: u64) -> Self {
+        Self {
+            settings: settings.clone(),
+            budgets,
+            epoch,
+            graph: Graph::new(settings.graph_bytes()),
+            restored: Vec::new(),
+            jobs: BTreeMap::new(),
+            line: BTreeMap::new(),
+            jobs_by_goal: BTreeSet::new(),
+            closing: BTreeMap::new(),
+            workers: BTreeMap::new(),
+            free: BTreeSet::new(),
+            slots: 0,
+            leases: BTreeMap::new(),
+            last_id: 0,
+            totals: Totals::default(),
+            actions: VecDeque::new(),
+        }
+    }
+
+    /// The next thing to do. Call it until it gives nothing after each event.
+    ///
+    /// Tasks come last, so that they are chosen with the answers to the look-ups before them.
+    pub(crate) fn poll_action(&mut self, now: Duration) -> Option<Action> {
+        while let Some(change) = self.graph.poll_change() {
+            match change {
+                Change::Proved(game, fact, cost) => {
+                    self.actions
+                        .push_back(Action::Store(game, CostedFact { fact, cost }));
+                }
+                Change::GoalProved(goal) => self.reach_goal(goal),
+                Change::Unneeded(task) => self.revoke(task),
+                Change::Conflict(key) => {
+                    let (game, node) = &*key;
+                    let text = game.rules().text(node.position());
+                    let detail =
+                        format!("a node with the lands {text} was proved both won and lost");
+                    self.conflict(*game, node.play(), &detail, now);
+                }
+            }
+        }
+        self.actions.pop_front().or_else(|| self.dispatch(now))
+    }
+
+    /// Call it a few times a second.
+    pub(crate) fn tick(&mut self, now: Duration) {
+        self.expire(now);
+        self.close_overdue_jobs(now);
+        self.hurry();
+    }
+
+    /// Takes facts from the store.
+    pub(crate) fn learn<'a>(&mut self, game: GameId, facts: impl IntoIterator<Item = &'a Fact>) {
+        for fact in facts {
+            self.graph.learn(game, fact);
+        }
+    }
+
+    pub(crate) fn count_new_facts(&mut self, count: usize) {
+        self.totals.facts += count as u64;
+    }
+
+    /// Two proofs disagree. Any open job of that game and play may rest on the wrong one.
+    pub(crate) fn conflict(&mut self, game: GameId, play: Play, detail: &str, now: Duration) {
+        self.totals.conflicts += 1;
+        tracing::error!(%game, %play, "facts conflict: {detail}");
+        let affected = self.jobs.iter().filter(|(_, job)| job.is_of(game, play));
+        for id in affected.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.fail(id, format!("facts conflict: {detail}"), now);
+        }
+    }
+
+    /// The open jobs that have been given a task.
+    pub(crate) fn started_jobs(&self, now: Duration) -> Vec<Job> {
+        let started = self.jobs.values().filter(|job| job.started.is_some());
+        started.map(|job| job.record(now)).collect()
+    }
+
+    pub(crate) fn checkpoint(&mut self) -> Vec<u8> {
+        for goal in std::mem::take(&mut self.restored) {
+            self.graph.unpin(goal);
+        }
+        self.graph.checkpoint(self.epoch)
+    }
+
+    pub(crate) fn restore(&mut self, checkpoint: Checkpoint) {
+        let (goals, added) = self.graph.restore(checkpoint);
+        self.restored.extend(goals);
+        self.look_up(&added);
+    }
+
+    /// Asks for the stored facts that could settle new vertices.
+    fn look_up(&mut self, added: &[Key]) {
+        for keys in added.chunk_by(|a, b| a.0 == b.0) {
+            let nodes = keys.iter().map(|key| &key.1);
+            let settleable = nodes
+                .filter(|node| node.play() == Play::Misere || node.position().lands().len() == 1);
+            let subjects = settleable.flat_map(|node| node.subjects()).collect();
+            self.actions.push_back(Action::LookUp(keys[0].0, subjects));
+        }
+    }
+
+    fn next_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+}

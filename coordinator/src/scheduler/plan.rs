@@ -1,0 +1,137 @@
+//! The nodes that answer a question, one after another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sprouts_games::{Fact, Land, Nimber, Node, Outcome, Play, Position, Subject};
+use sprouts_storage::{Answer, Goal, Question};
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Step {
+    Solve(Node),
+    Done(Answer),
+    /// What is known cannot all be true.
+    Conflict,
+}
+
+pub(super) struct Plan {
+    position: Position,
+    goal: Goal,
+    nimbers: BTreeMap<Land, Nimber>,
+    lacking: BTreeSet<(Land, Nimber)>,
+    won: bool,
+    lost: bool,
+    /// The root is proved won, with this move if it has any.
+    won_by: Option<Option<Position>>,
+}
+
+pub(super) fn play_of(goal: Goal) -> Play {
+    match goal {
+        Goal::Outcome(play) => play,
+        Goal::Nimber => Play::Normal,
+    }
+}
+
+impl Plan {
+    pub(super) fn new(question: &Question) -> Self {
+        Self {
+            position: question.position.clone(),
+            goal: question.goal,
+            nimbers: BTreeMap::new(),
+            lacking: BTreeSet::new(),
+            won: false,
+            lost: false,
+            won_by: None,
+        }
+    }
+
+    /// What to look up before each step.
+    pub(super) fn subjects(&self) -> Vec<Subject> {
+        self.plain().subjects()
+    }
+
+    pub(super) fn learn_fact(&mut self, fact: &Fact) {
+        if let Some(outcome) = fact.settles(&self.plain()) {
+            self.learn_outcome(outcome);
+        }
+        match fact {
+            Fact::Nimber(land, nimber) => drop(self.nimbers.insert(land.clone(), *nimber)),
+            Fact::NotNimber(land, nimber) => drop(self.lacking.insert((land.clone(), *nimber))),
+            _ => {}
+        }
+    }
+
+    /// Takes the proof of a node that [`Plan::next`] gave.
+    pub(super) fn learn_proof(
+        &mut self,
+        node: &Node,
+        outcome: Outcome,
+        winning_move: Option<Position>,
+    ) {
+        if matches!(node, Node::Root(..)) {
+            self.learn_root(outcome, winning_move);
+        } else if let Some(fact) = Fact::of(node, outcome) {
+            self.learn_fact(&fact);
+        } else {
+            self.learn_outcome(outcome);
+        }
+    }
+
+    pub(super) fn learn_root(&mut self, outcome: Outcome, winning_move: Option<Position>) {
+        self.learn_outcome(outcome);
+        self.won_by = (outcome == Outcome::Win).then_some(winning_move);
+    }
+
+    fn learn_outcome(&mut self, outcome: Outcome) {
+        self.won |= outcome == Outcome::Win;
+        self.lost |= outcome == Outcome::Loss;
+    }
+
+    pub(super) fn next(&self) -> Step {
+        let play = play_of(self.goal);
+        let normal = play == Play::Normal;
+        let nimber = self.nimber().ok().filter(|_| normal);
+        let lost = self.lost || nimber == Some(Nimber::ZERO);
+        let won = self.won || nimber.is_some_and(|nimber| nimber != Nimber::ZERO);
+        if lost && won {
+            return Step::Conflict;
+        }
+        if lost {
+            let nimber = normal.then_some(Nimber::ZERO);
+            return Step::Done(Answer {
+                outcome: Outcome::Loss,
+                nimber,
+                winning_move: None,
+            });
+        }
+        if let (Goal::Nimber, Err(land)) = (self.goal, self.nimber()) {
+            let mut heaps = (0..=u16::MAX).map(Nimber);
+            let heap = heaps.find(|&heap| !self.lacking.contains(&(land.clone(), heap)));
+            return heap.map_or(Step::Conflict, |heap| {
+                Step::Solve(Node::Couple(land.clone().into(), heap))
+            });
+        }
+        match self.won_by.clone() {
+            Some(winning_move) => Step::Done(Answer {
+                outcome: Outcome::Win,
+                nimber,
+                winning_move,
+            }),
+            // A sum is decided far faster by its lands than move by move.
+            None if normal && !won && self.position.lands().len() > 1 => Step::Solve(self.plain()),
+            None => Step::Solve(Node::Root(self.position.clone(), play)),
+        }
+    }
+
+    /// The position's nimber, or the first land that it waits for. Equal lands cancel in pairs.
+    fn nimber(&self) -> Result<Nimber, &Land> {
+        let runs = self.position.lands().chunk_by(Land::eq);
+        let mut unpaired = runs.filter(|run| run.len() % 2 == 1).map(|run| &run[0]);
+        unpaired.try_fold(Nimber::ZERO, |sum, land| {
+            Ok(sum + *self.nimbers.get(land).ok_or(land)?)
+        })
+    }
+
+    fn plain(&self) -> Node {
+        Node::plain(self.position.clone(), play_of(self.goal))
+    }
+}

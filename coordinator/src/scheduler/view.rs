@@ -1,0 +1,172 @@
+//! What clients and logs are shown of jobs and workers.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use sprouts_proto::v1;
+use sprouts_storage::{Goal, Job, JobId, JobState};
+
+use super::Scheduler;
+use super::jobs::OpenJob;
+use super::plan::play_of;
+
+const STATUS_WORKERS: usize = 2_000;
+const STATUS_JOBS: usize = 100;
+/// With no worker, this many jobs say that they wait for one.
+const WAITING_LINES: usize = 10;
+const LOGGED_CHARS: usize = 80;
+
+/// A job as it is stored, with no progress.
+pub(crate) fn describe(job: &Job) -> v1::Job {
+    let rules = job.question.game.rules();
+    let mut view = v1::Job {
+        id: job.id.0,
+        game: job.question.game.name().into(),
+        position: rules.text(&job.question.position),
+        play: v1::Play::from(play_of(job.question.goal)).into(),
+        wants_nimber: job.question.goal == Goal::Nimber,
+        priority: job.priority,
+        seconds: job.work.time.as_secs_f64(),
+        children: job.work.children,
+        ..v1::Job::default()
+    };
+    let state = match &job.state {
+        JobState::Queued | JobState::Running => v1::JobState::Queued,
+        JobState::Cancelled => v1::JobState::Cancelled,
+        JobState::Failed(reason) => {
+            view.failure.clone_from(reason);
+            v1::JobState::Failed
+        }
+        JobState::Solved(answer) => {
+            view.set_outcome(Some(answer.outcome).into());
+            view.nimber = answer.nimber.map(|nimber| nimber.0.into());
+            view.winning_move = answer.winning_move.as_ref().map(|child| rules.text(child));
+            v1::JobState::Solved
+        }
+    };
+    view.set_state(state);
+    view
+}
+
+impl Scheduler {
+    /// The job, if it is open.
+    pub(crate) fn view(&self, id: JobId, now: Duration) -> Option<v1::Job> {
+        let job = self.jobs.get(&id)?;
+        let mut view = describe(&job.record(now));
+        view.progress = Some(self.progress(job));
+        if !job.tasks.is_empty() {
+            view.set_state(v1::JobState::Running);
+        }
+        Some(view)
+    }
+
+    fn progress(&self, job: &OpenJob) -> v1::Progress {
+        let leases = job.tasks.iter().filter_map(|task| self.leases.get(task));
+        let workers: BTreeSet<_> = leases.map(|lease| lease.worker).collect();
+        let searched = job.goal.filter(|&goal| self.graph[goal].spent > 0);
+        let estimate = searched.map(|goal| self.graph[goal].estimate);
+        let (moves, settled) = job.goal.map_or((0, 0), |goal| self.graph.moves(goal));
+        v1::Progress {
+            win_estimate: estimate.map_or(0.0, |estimate| estimate.win()),
+            loss_estimate: estimate.map_or(0.0, |estimate| estimate.loss()),
+            root_moves: count(moves),
+            root_moves_settled: count(settled),
+            facts: job
+                .started
+                .map_or(0, |start| self.totals.facts - start.count),
+            children_per_second: if workers.is_empty() { 0.0 } else { job.speed },
+            workers: count(workers.len()),
+            waiting_for_worker: self.slots == 0,
+        }
+    }
+
+    pub(crate) fn status(&self, now: Duration) -> v1::StatusResponse {
+        let workers = self.workers.values().take(STATUS_WORKERS).map(|worker| {
+            let leases = worker.tasks.iter().filter_map(|task| self.leases.get(task));
+            let held: Duration = leases.map(|lease| now.saturating_sub(lease.since)).sum();
+            v1::WorkerStatus {
+                name: worker.hello.name.clone(),
+                slots: count(worker.hello.slots),
+                busy_slots: count(worker.tasks.len()),
+                tasks: worker.reported,
+                children: worker.children,
+                connected_seconds: now.saturating_sub(worker.joined).as_secs_f64(),
+                busy_seconds: (worker.busy + held).as_secs_f64(),
+            }
+        });
+        let jobs = self
+            .line
+            .keys()
+            .take(STATUS_JOBS)
+            .filter_map(|&(_, id)| self.view(id, now));
+        v1::StatusResponse {
+            version: env!("CARGO_PKG_VERSION").into(),
+            uptime_seconds: now.as_secs_f64(),
+            epoch: self.epoch,
+            workers: workers.collect(),
+            worker_count: count(self.workers.len()),
+            slots: count(self.slots),
+            busy_slots: count(self.leases.len()),
+            jobs: crate::within_a_message(jobs),
+            open_jobs: self.jobs.len() as u64,
+            graph_nodes: self.graph.len() as u64,
+            facts: self.totals.facts,
+            conflicts: self.totals.conflicts,
+            tasks: self.totals.tasks,
+            children: self.totals.children,
+        }
+    }
+
+    /// Logs a line for each running job or, with no worker, for the first that wait.
+    pub(crate) fn log_progress(&self, now: Duration) {
+        let jobs: BTreeSet<JobId> = match self.slots {
+            0 => self
+                .line
+                .keys()
+                .take(WAITING_LINES)
+                .map(|&(_, id)| id)
+                .collect(),
+            _ => self.leases.values().map(|lease| lease.job).collect(),
+        };
+        for job in jobs.into_iter().filter_map(|id| self.view(id, now)) {
+            let progress = job.progress.unwrap_or_default();
+            let play = sprouts_games::Play::from(job.play());
+            let position = abridged(&job.position);
+            if progress.waiting_for_worker {
+                tracing::info!(
+                    target: "sprouts::progress",
+                    job = job.id, position, %play, open_jobs = self.jobs.len(),
+                    "waiting for a worker"
+                );
+                continue;
+            }
+            tracing::info!(
+                target: "sprouts::progress",
+                job = job.id,
+                position,
+                %play,
+                seconds = job.seconds.round() as u64,
+                win_estimate = f64::from(progress.win_estimate).ceil(),
+                loss_estimate = f64::from(progress.loss_estimate).ceil(),
+                root_moves_settled = progress.root_moves_settled,
+                root_moves = progress.root_moves,
+                facts = progress.facts,
+                children = job.children,
+                children_per_second = progress.children_per_second as u64,
+                workers = progress.workers,
+                "progress"
+            );
+        }
+    }
+}
+
+fn abridged(text: &str) -> String {
+    match text.char_indices().nth(LOGGED_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+fn count(items: usize) -> u32 {
+    items.try_into().unwrap_or(u32::MAX)
+}

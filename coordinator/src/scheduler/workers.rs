@@ -1,0 +1,225 @@
+//! Workers, their leases, and what they report.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use sprouts_games::{Node, Outcome};
+use sprouts_proto::{Finding, Hello, Report, TaskId};
+use sprouts_storage::JobId;
+
+use super::{Action, Scheduler, WorkerId};
+use crate::graph::{Key, VertexId};
+
+pub(super) struct Worker {
+    pub(super) hello: Hello,
+    pub(super) tasks: BTreeSet<TaskId>,
+    leaving: bool,
+    heard: Duration,
+    pub(super) joined: Duration,
+    pub(super) reported: u64,
+    pub(super) children: u64,
+    pub(super) busy: Duration,
+}
+
+/// A task that a worker holds. It fills its slot until it is reported, even if it is revoked.
+pub(super) struct Lease {
+    pub(super) worker: WorkerId,
+    pub(super) job: JobId,
+    pub(super) key: Key,
+    pub(super) since: Duration,
+    /// Its report has been asked for.
+    pub(super) recalled: bool,
+}
+
+impl Scheduler {
+    pub(crate) fn join(&mut self, hello: Hello, now: Duration) -> WorkerId {
+        let former = self
+            .workers
+            .iter()
+            .find(|(_, worker)| worker.hello.run == hello.run);
+        if let Some((&former, _)) = former {
+            self.dismiss(former, "it has opened a new session", now);
+        }
+        let id = WorkerId(self.next_id());
+        self.slots += hello.slots;
+        let worker = Worker {
+            hello,
+            tasks: BTreeSet::new(),
+            leaving: false,
+            heard: now,
+            joined: now,
+            reported: 0,
+            children: 0,
+            busy: Duration::ZERO,
+        };
+        self.workers.insert(id, worker);
+        self.free.insert(id);
+        // A lone slot has a long task that nobody else can help with.
+        if self.leases.len() == 1 {
+            self.hurry();
+        }
+        id
+    }
+
+    pub(crate) fn hear(&mut self, id: WorkerId, now: Duration) {
+        if let Some(worker) = self.workers.get_mut(&id) {
+            worker.heard = now;
+        }
+    }
+
+    /// Gives the worker no more tasks.
+    pub(crate) fn retire(&mut self, id: WorkerId) {
+        if let Some(worker) = self.workers.get_mut(&id).filter(|worker| !worker.leaving) {
+            worker.leaving = true;
+            self.slots -= worker.hello.slots;
+            self.free.remove(&id);
+        }
+    }
+
+    /// The worker's session has ended, so its tasks are free for others.
+    pub(crate) fn remove_worker(&mut self, id: WorkerId, now: Duration) {
+        self.retire(id);
+        for task in self
+            .workers
+            .remove(&id)
+            .into_iter()
+            .flat_map(|worker| worker.tasks)
+        {
+            self.end_lease(task, 0, now);
+        }
+    }
+
+    pub(crate) fn report(&mut self, id: WorkerId, report: Report, now: Duration) {
+        let Some(lease) = self
+            .leases
+            .get(&report.task)
+            .filter(|lease| lease.worker == id)
+        else {
+            return self.dismiss(id, "it reported a task that it does not hold", now);
+        };
+        if (report.game, &report.node, report.epoch) != (lease.key.0, &lease.key.1, self.epoch) {
+            return self.dismiss(id, "its report does not match its task", now);
+        }
+        if lacks_winning_move(&report) {
+            return self.dismiss(id, "it reported a win without a move", now);
+        }
+        let key = lease.key.clone();
+        if let Some(worker) = self.workers.get_mut(&id) {
+            worker.tasks.remove(&report.task);
+            worker.reported += 1;
+            worker.children = worker.children.saturating_add(report.children);
+            worker.busy += now.saturating_sub(lease.since);
+            self.free.extend((!worker.leaving).then_some(id));
+        }
+        self.totals.tasks += 1;
+        self.totals.children = self.totals.children.saturating_add(report.children);
+
+        // A late report counts only for its proof.
+        let held = self.end_lease(report.task, report.children, now);
+        match (report.finding, held) {
+            (
+                Finding::Searched {
+                    estimate,
+                    winning_move,
+                    split,
+                    too_wide,
+                },
+                _,
+            ) => {
+                if let Some(held) = held {
+                    let vertex = &mut self.graph[held];
+                    vertex.spent = vertex.spent.saturating_add(report.children);
+                    vertex.warm = Some(id);
+                    vertex.too_wide |= too_wide;
+                }
+                if let Some(outcome) = estimate.outcome() {
+                    self.graph.prove(&key, outcome, winning_move);
+                } else if let Some(held) = held {
+                    let added = self.graph.revise(held, estimate, split);
+                    self.look_up(&added);
+                }
+            }
+            (Finding::Failed(reason), Some(held)) => {
+                let goals = self.graph.ancestors(held).into_iter();
+                for job in goals
+                    .flat_map(|goal| self.jobs_with_goal(goal))
+                    .collect::<Vec<_>>()
+                {
+                    self.fail(job, reason.clone(), now);
+                }
+            }
+            (Finding::Failed(_), None) | (Finding::HandedBack, _) => {}
+        }
+    }
+
+    /// Frees the task's node for others, and tells its worker to stop.
+    pub(super) fn revoke(&mut self, task: TaskId) {
+        self.release(task);
+        self.recall(task, false);
+    }
+
+    pub(super) fn recall(&mut self, task: TaskId, split: bool) {
+        if let Some(lease) = self.leases.get_mut(&task).filter(|lease| !lease.recalled) {
+            lease.recalled = true;
+            self.actions.push_back(Action::Recall {
+                worker: lease.worker,
+                task,
+                split,
+            });
+        }
+    }
+
+    /// Drops workers that have gone silent, and revokes leases that have run out.
+    pub(super) fn expire(&mut self, now: Duration) {
+        let silent =
+            |worker: &Worker| now.saturating_sub(worker.heard) > self.settings.worker_timeout;
+        let silent = self.workers.iter().filter(|(_, worker)| silent(worker));
+        for id in silent.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.dismiss(id, "it has gone silent", now);
+        }
+        let expired = |lease: &Lease| now.saturating_sub(lease.since) > self.settings.lease;
+        let expired = self.leases.iter().take_while(|(_, lease)| expired(lease));
+        for task in expired.map(|(task, _)| *task).collect::<Vec<_>>() {
+            self.revoke(task);
+        }
+    }
+
+    /// The vertex that the task holds, unless the task is revoked.
+    pub(super) fn held_by(&self, task: TaskId) -> Option<VertexId> {
+        let vertex = self.graph.find(&self.leases.get(&task)?.key)?;
+        (self.graph[vertex].lease == Some(task)).then_some(vertex)
+    }
+
+    fn release(&mut self, task: TaskId) -> Option<VertexId> {
+        let held = self.held_by(task)?;
+        self.graph[held].lease = None;
+        Some(held)
+    }
+
+    fn end_lease(&mut self, task: TaskId, children: u64, now: Duration) -> Option<VertexId> {
+        let held = self.release(task);
+        let lease = self.leases.remove(&task)?;
+        self.end_task(lease.job, task, children, now);
+        held
+    }
+
+    pub(crate) fn dismiss(&mut self, worker: WorkerId, reason: &'static str, now: Duration) {
+        self.remove_worker(worker, now);
+        self.actions.push_back(Action::Dismiss { worker, reason });
+    }
+}
+
+fn lacks_winning_move(report: &Report) -> bool {
+    let (
+        Node::Root(position, _),
+        Finding::Searched {
+            estimate,
+            winning_move: None,
+            ..
+        },
+    ) = (&report.node, &report.finding)
+    else {
+        return false;
+    };
+    estimate.outcome() == Some(Outcome::Win) && !position.lands().is_empty()
+}

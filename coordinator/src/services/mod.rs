@@ -1,0 +1,77 @@
+//! The gRPC services. They check what arrives, and pass it to the hub.
+
+mod facts;
+mod jobs;
+mod work;
+
+use sprouts_proto::DESCRIPTORS;
+use sprouts_proto::v1::facts_server::FactsServer;
+use sprouts_proto::v1::jobs_server::JobsServer;
+use sprouts_proto::v1::work_server::WorkServer;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::service::Routes;
+use tonic::{Response, Status};
+
+use crate::hub::{Hub, stopped};
+
+type Replies<T> = ReceiverStream<Result<T, Status>>;
+
+pub(crate) async fn routes(hub: &Hub) -> Routes {
+    let (reporter, health) = tonic_health::server::health_reporter();
+    reporter.set_serving::<JobsServer<Hub>>().await;
+    reporter.set_serving::<WorkServer<Hub>>().await;
+    reporter.set_serving::<FactsServer<Hub>>().await;
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    Routes::new(health)
+        .add_service(
+            reflection()
+                .build_v1()
+                .expect("the descriptors are compiled in"),
+        )
+        .add_service(
+            reflection()
+                .build_v1alpha()
+                .expect("the descriptors are compiled in"),
+        )
+        .add_service(JobsServer::new(hub.clone()))
+        .add_service(WorkServer::new(hub.clone()))
+        .add_service(FactsServer::new(hub.clone()))
+}
+
+/// The sending end of a stream of replies.
+struct Replier<T>(mpsc::Sender<Result<T, Status>>);
+
+impl<T> Replier<T> {
+    async fn send(&self, reply: T) -> Result<(), Status> {
+        self.0
+            .send(Ok(reply))
+            .await
+            .map_err(|_| Status::cancelled("the caller has gone"))
+    }
+}
+
+/// Streams what `produce` sends, until it ends, the caller goes or the coordinator stops.
+fn stream<T, F>(hub: &Hub, produce: impl FnOnce(Replier<T>) -> F) -> Response<Replies<T>>
+where
+    T: Send + 'static,
+    F: Future<Output = Result<(), Status>> + Send + 'static,
+{
+    let (sender, replies) = mpsc::channel(1);
+    let (producing, stopping) = (produce(Replier(sender.clone())), hub.stopping.clone());
+    tokio::spawn(async move {
+        let end = tokio::select! {
+            end = producing => end,
+            () = sender.closed() => Ok(()),
+            () = stopping.cancelled() => Err(stopped()),
+        };
+        if let Err(status) = end {
+            sender.send(Err(status)).await.ok();
+        }
+    });
+    Response::new(ReceiverStream::new(replies))
+}

@@ -1,0 +1,104 @@
+//! `sprouts.v1.Work`.
+
+use std::time::Duration;
+
+use sprouts_proto::v1::work_server::Work;
+use sprouts_proto::{CoordinatorMessage, Hello, WorkerMessage, v1};
+use tonic::{Request, Response, Status, Streaming};
+
+use super::{Replier, Replies, stream};
+use crate::briefing::Briefer;
+use crate::engine::Delivery;
+use crate::hub::{Deliveries, Hub};
+use crate::scheduler::WorkerId;
+
+const HELLO_WITHIN: Duration = Duration::from_secs(20);
+
+#[tonic::async_trait]
+impl Work for Hub {
+    type JoinStream = Replies<v1::CoordinatorMessage>;
+
+    async fn join(
+        &self,
+        request: Request<Streaming<v1::WorkerMessage>>,
+    ) -> Result<Response<Self::JoinStream>, Status> {
+        let (hub, mut incoming) = (self.clone(), request.into_inner());
+        Ok(stream(self, |replies| async move {
+            let hello = greeting(&mut incoming).await.inspect_err(|status| {
+                tracing::warn!(reason = status.message(), "refused a worker");
+            })?;
+            let (id, deliveries) = hub.ask(|state, now| state.join(hello, now)).await?;
+            let _membership = Membership {
+                hub: hub.clone(),
+                id,
+            };
+            tokio::select! {
+                end = listen(&hub, id, incoming) => end,
+                end = speak(&hub, deliveries, &replies) => end,
+            }
+        }))
+    }
+}
+
+/// Frees the worker's tasks at once, however its session ends.
+struct Membership {
+    hub: Hub,
+    id: WorkerId,
+}
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        let (hub, id) = (self.hub.clone(), self.id);
+        tokio::spawn(async move { hub.tell(move |state, now| state.disconnect(id, now)).await });
+    }
+}
+
+async fn greeting(incoming: &mut Streaming<v1::WorkerMessage>) -> Result<Hello, Status> {
+    let first = tokio::time::timeout(HELLO_WITHIN, incoming.message())
+        .await
+        .unwrap_or(Ok(None))?;
+    match first.and_then(|message| message.kind) {
+        Some(v1::worker_message::Kind::Hello(hello)) => Ok(hello.try_into()?),
+        _ => Err(Status::invalid_argument("a session starts with a Hello")),
+    }
+}
+
+async fn listen(
+    hub: &Hub,
+    id: WorkerId,
+    mut incoming: Streaming<v1::WorkerMessage>,
+) -> Result<(), Status> {
+    while let Some(message) = incoming.message().await? {
+        if let Some(kind) = message.kind {
+            let message = WorkerMessage::try_from(kind)?;
+            hub.tell(move |state, now| state.engine.receive(id, message, now))
+                .await?;
+        }
+    }
+    Ok(())
+}
+
+/// Ends when the engine has dropped the session.
+async fn speak(
+    hub: &Hub,
+    mut deliveries: Deliveries,
+    replies: &Replier<v1::CoordinatorMessage>,
+) -> Result<(), Status> {
+    let mut briefer = Briefer::default();
+    while let Some(delivery) = deliveries.recv().await {
+        let message = match delivery? {
+            Delivery::Message(message) => message,
+            Delivery::Unbriefed(mut task) => {
+                let brief = move |store: &_| {
+                    briefer
+                        .add_children_facts(store, &mut task)
+                        .map(|()| (briefer, task))
+                };
+                (briefer, task) = hub.read(brief).await?;
+                CoordinatorMessage::Task(task)
+            }
+        };
+        replies.send((&message).into()).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,5 @@
+//! A coordinator over real gRPC and RocksDB, with real workers and with scripted ones.
+
+mod harness;
+mod jobs;
+mod sessions;

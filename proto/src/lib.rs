@@ -1,0 +1,45 @@
+//! The gRPC protocol: generated code in [`v1`], and its messages as checked values.
+//!
+//! A value becomes a message with `From`. The way back is `TryFrom`, which checks every key.
+
+mod facts;
+mod session;
+mod task;
+mod values;
+
+pub use facts::{CostedFact, FactList, Question};
+pub use session::{CoordinatorMessage, Hello, Welcome, WorkerMessage};
+pub use task::{Finding, Report, Task, TaskId, split_fits};
+pub use values::{WireError, game_named};
+
+/// The code generated from the package `sprouts.v1`.
+#[allow(missing_docs, reason = "generated")]
+pub mod v1 {
+    tonic::include_proto!("sprouts.v1");
+}
+
+/// The encoded `FileDescriptorSet` of [`v1`], for reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// Changes only when a worker and a coordinator of different releases could misread each other.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// What senders and receivers agree on, to keep each message under gRPC's 4 MiB.
+pub mod limits {
+    /// Positions in one `Submit`, with ranges counted out.
+    pub const SUBMIT_POSITIONS: usize = 1_000;
+    /// Bytes of text in one `Submit`, as typed, and again in canonical form.
+    pub const SUBMIT_BYTES: usize = 1 << 20;
+    /// Subjects in one `LookUp`.
+    pub const LOOK_UP_SUBJECTS: usize = 4_096;
+    /// A list of facts or subjects is closed once it has this many bytes.
+    pub const LIST_BYTES: usize = 1 << 20;
+    /// Branches in one split.
+    pub const SPLIT_BRANCHES: usize = 20_000;
+    /// Bytes in one split.
+    pub const SPLIT_BYTES: usize = 3 << 20;
+    /// Slots of one worker.
+    pub const SLOTS: usize = 4_096;
+    /// Characters kept of a worker's name.
+    pub const NAME_CHARS: usize = 64;
+}

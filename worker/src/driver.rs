@@ -1,0 +1,177 @@
+//! Gives the state machine a connection, threads and a clock.
+
+use std::future::pending;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::time::Duration;
+use std::{io, thread};
+
+use sprouts_proto::CoordinatorMessage;
+use sprouts_solver::STACK_SIZE;
+use thiserror::Error;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+use tonic::transport::Channel;
+use tonic::{Code, Status};
+
+use crate::link::Link;
+use crate::{Action, Assignment, Event, Finished, Settings, Slot, Worker};
+
+/// How often a worker that cannot connect says so.
+const COMPLAIN_EVERY: Duration = Duration::from_secs(30);
+
+/// Why a worker gave up.
+#[derive(Debug, Error)]
+pub enum Error {
+    /// Trying again would not help.
+    #[error("the coordinator refused this worker: {}", .0.escape_debug())]
+    Refused(String),
+    /// The system would not start a thread.
+    #[error("cannot start a search thread: {0}")]
+    Spawn(#[from] io::Error),
+    /// The solver has a bug, so its table cannot be trusted.
+    #[error("a search thread panicked")]
+    Panicked,
+}
+
+/// Works for the coordinator behind `channel`, connecting again whenever it must.
+///
+/// Once `shutdown` completes, it hands back its tasks, sends its facts, and waits a few seconds at
+/// most for them to be stored.
+pub async fn run(
+    channel: Channel,
+    settings: Settings,
+    shutdown: impl Future<Output = ()>,
+) -> Result<(), Error> {
+    let worker = Worker::new(settings, fastrand::u64(1..));
+    let (finish, mut finished) = mpsc::channel(worker.slots());
+    let slots = (0..worker.slots()).map(|slot| spawn_slot(slot, finish.clone()));
+    let mut driver = Driver {
+        slots: slots.collect::<Result<_, _>>()?,
+        worker,
+        channel,
+        link: None,
+        started: Instant::now(),
+        complain_at: Instant::now(),
+    };
+    let (mut shutdown, mut leaving) = (pin!(shutdown), false);
+    while driver.act()? {
+        let wake_at = driver
+            .worker
+            .next_timeout()
+            .map(|time| driver.started + time);
+        tokio::select! {
+            () = &mut shutdown, if !leaving => {
+                leaving = true;
+                driver.handle(Event::Shutdown);
+            }
+            result = finished.recv() => {
+                driver.handle(Event::Finished(result.flatten().ok_or(Error::Panicked)?));
+            }
+            incoming = or_never(driver.link.as_mut().map(Link::receive)) => match incoming {
+                Ok(event) => driver.handle(event),
+                Err(status) => driver.lose_link(&status)?,
+            },
+            () = or_never(wake_at.map(sleep_until)) => {
+                driver.worker.handle_timeout(driver.started.elapsed());
+            }
+        }
+    }
+    if let Some(link) = driver.link {
+        link.close().await;
+    }
+    Ok(())
+}
+
+struct Driver {
+    worker: Worker,
+    channel: Channel,
+    link: Option<Link>,
+    slots: Vec<mpsc::Sender<Assignment>>,
+    started: Instant,
+    complain_at: Instant,
+}
+
+impl Driver {
+    fn handle(&mut self, event: Event) {
+        if let Event::Message(CoordinatorMessage::Welcome(welcome)) = &event {
+            tracing::info!(
+                slots = self.slots.len(),
+                epoch = welcome.epoch,
+                "joined the coordinator"
+            );
+            self.complain_at = Instant::now();
+        }
+        self.worker.handle(event, self.started.elapsed());
+    }
+
+    /// Carries out the worker's actions, and says whether it goes on.
+    fn act(&mut self) -> Result<bool, Error> {
+        while let Some(action) = self.worker.poll_action() {
+            match (action, &mut self.link) {
+                (Action::Connect(hello), link) => {
+                    *link = Some(Link::open(self.channel.clone(), hello))
+                }
+                (Action::Send(message), Some(link)) => {
+                    if let Err(status) = link.send(&message) {
+                        self.lose_link(&status)?;
+                    }
+                }
+                (Action::Ask(question), Some(link)) => link.ask(&question),
+                (Action::Send(_) | Action::Ask(_), None) => {}
+                (Action::Search(assignment), _) => {
+                    let slot = &self.slots[assignment.slot];
+                    slot.try_send(assignment).map_err(|_| Error::Panicked)?;
+                }
+                (Action::Exit, _) => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    fn lose_link(&mut self, status: &Status) -> Result<(), Error> {
+        if status.code() == Code::FailedPrecondition {
+            return Err(Error::Refused(status.message().into()));
+        }
+        if self.complain_at <= Instant::now() {
+            self.complain_at = Instant::now() + COMPLAIN_EVERY;
+            tracing::warn!(
+                reason = status.message(),
+                "cannot reach the coordinator; trying again"
+            );
+        }
+        self.link = None;
+        self.handle(Event::Disconnected);
+        Ok(())
+    }
+}
+
+/// Starts a thread that ends with the sender it returns. It sends `None` for a panic.
+fn spawn_slot(
+    number: usize,
+    finish: mpsc::Sender<Option<Finished>>,
+) -> io::Result<mpsc::Sender<Assignment>> {
+    let (assign, mut assignments) = mpsc::channel(1);
+    let builder = thread::Builder::new().name(format!("search-{number}"));
+    builder.stack_size(STACK_SIZE).spawn(move || {
+        let mut slot = Slot::default();
+        while let Some(mut assignment) = assignments.blocking_recv() {
+            let search = AssertUnwindSafe(|| {
+                loop {
+                    if let Some(finished) = slot.advance(&mut assignment, u64::MAX) {
+                        break finished;
+                    }
+                }
+            });
+            finish.blocking_send(catch_unwind(search).ok()).ok();
+        }
+    })?;
+    Ok(assign)
+}
+
+async fn or_never<F: Future>(future: Option<F>) -> F::Output {
+    match future {
+        Some(future) => future.await,
+        None => pending().await,
+    }
+}

@@ -1,0 +1,26 @@
+//! Takes tasks from a coordinator, runs the solver on them, and trades facts.
+//!
+//! [`run`] is the whole worker. It is a thin driver around [`Worker`], a state machine with no
+//! sockets, threads or clock, and one [`Slot`] for each thread.
+
+mod backoff;
+mod driver;
+mod knowledge;
+mod link;
+mod machine;
+mod outbox;
+mod slot;
+
+pub use driver::{Error, run};
+pub use link::channel;
+pub use machine::{Action, Event, Worker};
+pub use slot::{Assignment, Finished, Slot};
+
+/// How a worker is set up.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Its name in logs and in `status`.
+    pub name: String,
+    /// The solver's settings. The worker has a slot for each of its threads.
+    pub solver: sprouts_solver::Settings,
+}

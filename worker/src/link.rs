@@ -1,0 +1,165 @@
+//! One session with a coordinator, over gRPC.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use sprouts_proto::v1::facts_client::FactsClient;
+use sprouts_proto::v1::work_client::WorkClient;
+use sprouts_proto::{CoordinatorMessage, Hello, Question, WorkerMessage, v1};
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_stream::{Stream, StreamExt};
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Status, Streaming};
+
+use crate::Event;
+
+const CONNECT_WITHIN: Duration = Duration::from_secs(5);
+const PING_EVERY: Duration = Duration::from_secs(10);
+/// How long a coordinator may take over a ping, a greeting or a look-up.
+const ANSWER_WITHIN: Duration = Duration::from_secs(20);
+const CLOSE_WITHIN: Duration = Duration::from_secs(1);
+/// Room for all that the outbox keeps, and a report from every slot.
+const OUTGOING_MESSAGES: usize = 8_192;
+const INCOMING_MESSAGES: usize = 4;
+
+type Incoming = Result<Event, Status>;
+
+/// A channel that connects when it is first used, and notices a peer that has silently gone.
+pub fn channel(endpoint: Endpoint) -> Channel {
+    endpoint
+        .connect_timeout(CONNECT_WITHIN)
+        .http2_keep_alive_interval(PING_EVERY)
+        .keep_alive_timeout(ANSWER_WITHIN)
+        .connect_lazy()
+}
+
+/// Dropping it ends the session and its calls, so nothing of it can reach a later session.
+pub(crate) struct Link {
+    channel: Channel,
+    outgoing: mpsc::Sender<v1::WorkerMessage>,
+    incoming: mpsc::Receiver<Incoming>,
+    deliver: mpsc::Sender<Incoming>,
+    calls: JoinSet<()>,
+}
+
+impl Link {
+    pub(crate) fn open(channel: Channel, hello: Hello) -> Self {
+        let (outgoing, queued) = mpsc::channel(OUTGOING_MESSAGES);
+        let (deliver, incoming) = mpsc::channel(INCOMING_MESSAGES);
+        let run = hello.run;
+        let messages = tokio_stream::once((&WorkerMessage::Hello(hello)).into())
+            .chain(ReceiverStream::new(queued));
+        let mut calls = JoinSet::new();
+        calls.spawn({
+            let (channel, deliver) = (channel.clone(), deliver.clone());
+            async move {
+                let Err(status) = session(channel, run, messages, &deliver).await;
+                deliver.send(Err(status)).await.ok();
+            }
+        });
+        Self {
+            channel,
+            outgoing,
+            incoming,
+            deliver,
+            calls,
+        }
+    }
+
+    pub(crate) fn send(&self, message: &WorkerMessage) -> Result<(), Status> {
+        match self.outgoing.try_send(message.into()) {
+            Err(mpsc::error::TrySendError::Full(_)) => {
+                Err(Status::unavailable("the coordinator has stopped reading"))
+            }
+            // The reason for a closed session is on its way to `receive`.
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn ask(&mut self, question: &Question) {
+        while self.calls.try_join_next().is_some() {}
+        let request = v1::LookUpRequest::from(question);
+        let (channel, deliver) = (self.channel.clone(), self.deliver.clone());
+        self.calls.spawn(async move {
+            deliver.send(look_up(channel, request).await).await.ok();
+        });
+    }
+
+    pub(crate) async fn receive(&mut self) -> Incoming {
+        self.incoming.recv().await.unwrap_or_else(|| Err(ended()))
+    }
+
+    /// Lets the queued messages out, which the coordinator shows by ending the session.
+    pub(crate) async fn close(mut self) {
+        drop(self.outgoing);
+        let drained = async { while let Some(Ok(_)) = self.incoming.recv().await {} };
+        timeout(CLOSE_WITHIN, drained).await.ok();
+    }
+}
+
+async fn session(
+    channel: Channel,
+    run: u64,
+    messages: impl Stream<Item = v1::WorkerMessage> + Send + 'static,
+    deliver: &mpsc::Sender<Incoming>,
+) -> Result<Infallible, Status> {
+    let mut work = WorkClient::new(channel.clone());
+    let mut replies = answer(work.join(messages)).await?.into_inner();
+    // Streamed facts mean nothing until the welcome has named the epoch.
+    answer(relay(&mut replies, deliver)).await?;
+    let relay_all = async {
+        loop {
+            relay(&mut replies, deliver).await?;
+        }
+    };
+    tokio::select! {
+        end = relay_all => end,
+        end = follow(channel, run, deliver) => end,
+    }
+}
+
+async fn relay(
+    replies: &mut Streaming<v1::CoordinatorMessage>,
+    deliver: &mpsc::Sender<Incoming>,
+) -> Result<(), Status> {
+    if let Some(kind) = replies.message().await?.ok_or_else(ended)?.kind {
+        let event = Event::Message(CoordinatorMessage::try_from(kind)?);
+        deliver.send(Ok(event)).await.map_err(|_| ended())?;
+    }
+    Ok(())
+}
+
+async fn follow(
+    channel: Channel,
+    run: u64,
+    deliver: &mpsc::Sender<Incoming>,
+) -> Result<Infallible, Status> {
+    let mut lists = FactsClient::new(channel)
+        .follow(v1::FollowRequest { run })
+        .await?
+        .into_inner();
+    loop {
+        let list = lists.message().await?.ok_or_else(ended)?.try_into()?;
+        deliver
+            .send(Ok(Event::Streamed(list)))
+            .await
+            .map_err(|_| ended())?;
+    }
+}
+
+async fn look_up(channel: Channel, request: v1::LookUpRequest) -> Incoming {
+    let list = answer(FactsClient::new(channel).look_up(request)).await?;
+    Ok(Event::Answered(list.into_inner().try_into()?))
+}
+
+async fn answer<T>(call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
+    let late = |_| Status::deadline_exceeded("the coordinator does not answer");
+    timeout(ANSWER_WITHIN, call).await.map_err(late)?
+}
+
+fn ended() -> Status {
+    Status::unavailable("the coordinator ended the session")
+}

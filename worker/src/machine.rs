@@ -1,0 +1,420 @@
+//! The worker's side of the protocol: events and the time go in, actions come out.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use sprouts_games::{GameId, Node, TreeName};
+use sprouts_proto::{
+    CoordinatorMessage, FactList, Finding, Hello, Question, Report, Task, TaskId, Welcome,
+    WorkerMessage, limits,
+};
+use sprouts_solver::SearchError;
+
+use crate::Settings;
+use crate::backoff::Backoff;
+use crate::knowledge::Knowledge;
+use crate::outbox::Outbox;
+use crate::slot::{Assignment, Control, Finished};
+
+/// How often facts and questions leave a busy worker. Until then, others may prove them again.
+const TRADE_EVERY: Duration = Duration::from_millis(4);
+/// How long a worker that is leaving waits for its facts to be stored.
+const LEAVE_WITHIN: Duration = Duration::from_secs(5);
+
+/// Something that happened to a worker.
+pub enum Event {
+    /// The session brought a message.
+    Message(CoordinatorMessage),
+    /// The stream brought facts.
+    Streamed(FactList),
+    /// The answer to an [`Action::Ask`].
+    Answered(FactList),
+    /// The session ended, or could not be opened.
+    Disconnected,
+    /// The end of an [`Action::Search`].
+    Finished(Finished),
+    /// The worker must hand back its tasks, send its facts and exit.
+    Shutdown,
+}
+
+/// Something that a worker's driver must do.
+pub enum Action {
+    /// Open a session with this message, and follow the fact stream.
+    Connect(Hello),
+    /// Send this in the session.
+    Send(WorkerMessage),
+    /// Look this up, without waiting.
+    Ask(Question),
+    /// Run this on its slot.
+    Search(Assignment),
+    /// Close the session and stop.
+    Exit,
+}
+
+enum Connection {
+    Down {
+        retry_at: Duration,
+    },
+    Opening,
+    Up {
+        welcome: Welcome,
+        heartbeat_at: Duration,
+    },
+    Closed,
+}
+
+/// A task that has not been reported.
+struct Held {
+    game: GameId,
+    epoch: u64,
+    node: Node,
+    budget: u64,
+    children: u64,
+    due: Duration,
+    control: Arc<Control>,
+    slot: Option<usize>,
+    missing_tree: Option<TreeName>,
+}
+
+/// A worker with no sockets, threads or clock. Times count from any fixed moment.
+pub struct Worker {
+    hello: Hello,
+    solver_settings: sprouts_solver::Settings,
+    connection: Connection,
+    backoff: Backoff,
+    epoch: u64,
+    games: BTreeMap<GameId, Knowledge>,
+    outbox: Outbox,
+    tasks: BTreeMap<TaskId, Held>,
+    /// The last one freed is the first one used, since its caches are the warmest.
+    free_slots: Vec<usize>,
+    trade_at: Duration,
+    leave_by: Option<Duration>,
+    actions: VecDeque<Action>,
+}
+
+impl Worker {
+    /// A worker that is about to connect. `run` names it to the coordinator and seeds its jitter.
+    pub fn new(settings: Settings, run: u64) -> Self {
+        let Settings { name, mut solver } = settings;
+        let slots = solver.threads.clamp(1, limits::SLOTS);
+        solver.threads = slots;
+        solver.memory /= GameId::ALL.len();
+        let name = name.chars().take(limits::NAME_CHARS).collect();
+        Self {
+            hello: Hello { name, run, slots },
+            solver_settings: solver,
+            connection: Connection::Down {
+                retry_at: Duration::ZERO,
+            },
+            backoff: Backoff::new(run),
+            epoch: 0,
+            games: BTreeMap::new(),
+            outbox: Outbox::default(),
+            tasks: BTreeMap::new(),
+            free_slots: (0..slots).rev().collect(),
+            trade_at: Duration::ZERO,
+            leave_by: None,
+            actions: VecDeque::new(),
+        }
+    }
+
+    /// How many slots its driver must provide.
+    pub fn slots(&self) -> usize {
+        self.hello.slots
+    }
+
+    /// The next thing to do. Call it until it gives nothing after each event and timeout.
+    pub fn poll_action(&mut self) -> Option<Action> {
+        self.actions.pop_front()
+    }
+
+    /// When to call [`Worker::handle_timeout`].
+    pub fn next_timeout(&self) -> Option<Duration> {
+        let connection = match self.connection {
+            Connection::Down { retry_at } => Some(retry_at),
+            Connection::Up { heartbeat_at, .. } => Some(heartbeat_at),
+            Connection::Opening => None,
+            Connection::Closed => return None,
+        };
+        let trade = (!self.tasks.is_empty()).then_some(self.trade_at);
+        [connection, trade, self.leave_by]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    /// Does what is due at `now`.
+    pub fn handle_timeout(&mut self, now: Duration) {
+        match &mut self.connection {
+            Connection::Down { retry_at } if *retry_at <= now => {
+                self.connection = Connection::Opening;
+                self.actions.push_back(Action::Connect(self.hello.clone()));
+            }
+            Connection::Up {
+                welcome,
+                heartbeat_at,
+            } if *heartbeat_at <= now => {
+                *heartbeat_at = now + welcome.heartbeat;
+                self.send(WorkerMessage::Heartbeat);
+            }
+            _ => {}
+        }
+        if self.trade_at <= now {
+            self.trade_at = now + TRADE_EVERY;
+            if !self.outbox.is_full() {
+                self.send_facts();
+            }
+        }
+        for task in self.tasks.values().filter(|task| task.due <= now) {
+            task.control.stop.store(true, Ordering::Release);
+        }
+        self.proceed(now);
+    }
+
+    /// Takes in an event.
+    pub fn handle(&mut self, event: Event, now: Duration) {
+        match event {
+            Event::Message(message) => self.receive(message, now),
+            Event::Streamed(list) if list.epoch == self.epoch => {
+                self.game(list.game).learn(list.facts)
+            }
+            Event::Streamed(_) => {}
+            Event::Answered(mut list) => {
+                if list.epoch != self.epoch {
+                    list.facts.clear();
+                }
+                self.game(list.game).answered(list.facts);
+            }
+            Event::Disconnected => self.disconnect(now),
+            Event::Finished(finished) => self.finish(finished),
+            Event::Shutdown => self.leave(now),
+        }
+        self.proceed(now);
+    }
+
+    fn receive(&mut self, message: CoordinatorMessage, now: Duration) {
+        match message {
+            CoordinatorMessage::Welcome(welcome) => self.join(welcome, now),
+            CoordinatorMessage::Task(task) => self.accept(task, now),
+            CoordinatorMessage::Recall { task, split } => {
+                if let Some(task) = self.tasks.get(&task) {
+                    task.control.split.store(split, Ordering::Release);
+                    task.control.stop.store(true, Ordering::Release);
+                }
+            }
+            CoordinatorMessage::Stored(batch) => self.outbox.acknowledge(batch),
+        }
+    }
+
+    fn join(&mut self, welcome: Welcome, now: Duration) {
+        self.connection = Connection::Up {
+            welcome,
+            heartbeat_at: now + welcome.heartbeat,
+        };
+        self.backoff.reset();
+        if welcome.epoch != self.epoch {
+            self.epoch = welcome.epoch;
+            self.games.clear();
+            self.outbox.clear();
+        }
+        // This may be another store, which has none of the trees sent so far.
+        for game in self.games.values() {
+            game.solver().republish_trees();
+        }
+        self.actions
+            .extend(self.outbox.unacknowledged().map(Action::Send));
+        self.send_facts();
+    }
+
+    fn accept(&mut self, task: Task, now: Duration) {
+        let Connection::Up { welcome, .. } = self.connection else {
+            return;
+        };
+        let FactList { game, epoch, facts } = task.known;
+        let refused =
+            self.leave_by.is_some() || epoch != self.epoch || self.tasks.len() >= self.slots();
+        if !refused {
+            self.game(game).learn(facts);
+        }
+        let held = Held {
+            game,
+            epoch,
+            node: task.node,
+            budget: task.budget,
+            children: 0,
+            due: now + welcome.report_within,
+            control: Arc::new(Control {
+                stop: refused.into(),
+                split: task.split.into(),
+            }),
+            slot: None,
+            missing_tree: None,
+        };
+        self.tasks.insert(task.id, held);
+    }
+
+    fn finish(
+        &mut self,
+        Finished {
+            slot,
+            children,
+            result,
+        }: Finished,
+    ) {
+        self.free_slots.push(slot);
+        // A task of an earlier session is no longer held.
+        let Some((&id, task)) = self
+            .tasks
+            .iter_mut()
+            .find(|(_, task)| task.slot == Some(slot))
+        else {
+            return;
+        };
+        task.slot = None;
+        task.children = children;
+        match result {
+            Ok(finding) => self.report(id, finding),
+            Err(SearchError::UnknownTree(name)) if task.missing_tree != Some(name) => {
+                task.missing_tree = Some(name);
+                if let Some(game) = self.games.get_mut(&task.game) {
+                    game.fetch(name, task.node.trees());
+                }
+            }
+            Err(error) => self.report(id, Finding::Failed(error.to_string())),
+        }
+    }
+
+    fn report(&mut self, id: TaskId, finding: Finding) {
+        let Some(Held {
+            game,
+            epoch,
+            node,
+            children,
+            ..
+        }) = self.tasks.remove(&id)
+        else {
+            return;
+        };
+        // The facts go first: the split may name trees among them.
+        self.send_facts();
+        self.send(WorkerMessage::Report(Report {
+            task: id,
+            game,
+            epoch,
+            node,
+            children,
+            finding,
+        }));
+    }
+
+    fn disconnect(&mut self, now: Duration) {
+        if matches!(self.connection, Connection::Closed) {
+            return;
+        }
+        self.connection = Connection::Down {
+            retry_at: now + self.backoff.next_wait(),
+        };
+        self.stop_tasks();
+        self.tasks.clear();
+        self.games.values_mut().for_each(Knowledge::drop_questions);
+    }
+
+    fn leave(&mut self, now: Duration) {
+        self.leave_by.get_or_insert(now + LEAVE_WITHIN);
+        self.send(WorkerMessage::Leave);
+        self.stop_tasks();
+        self.send_facts();
+    }
+
+    fn stop_tasks(&self) {
+        for task in self.tasks.values() {
+            task.control.split.store(false, Ordering::Release);
+            task.control.stop.store(true, Ordering::Release);
+        }
+    }
+
+    /// Starts whatever can start, after any change.
+    fn proceed(&mut self, now: Duration) {
+        let waiting = self.tasks.iter().filter(|(_, task)| task.slot.is_none());
+        for id in waiting.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.start(id);
+        }
+        if self.is_up() {
+            let questions = self.games.values_mut().filter_map(Knowledge::next_question);
+            self.actions.extend(questions.map(Action::Ask));
+        }
+        if let Some(deadline) = self.leave_by {
+            let done = self.tasks.is_empty() && self.outbox.is_empty();
+            if done || deadline <= now || !self.is_up() {
+                self.leave_by = None;
+                self.connection = Connection::Closed;
+                self.actions.push_back(Action::Exit);
+            }
+        }
+    }
+
+    fn start(&mut self, id: TaskId) {
+        let Some(task) = self.tasks.get_mut(&id) else {
+            return;
+        };
+        let stopped = task.control.stop.load(Ordering::Acquire);
+        let Some(game) = self.games.get(&task.game).filter(|_| !stopped) else {
+            return self.report(id, Finding::HandedBack);
+        };
+        if task.missing_tree.is_some_and(|name| game.is_fetching(name)) {
+            return;
+        }
+        task.slot = self.free_slots.pop();
+        self.actions.extend(task.slot.map(|slot| {
+            Action::Search(Assignment {
+                slot,
+                game: task.game,
+                epoch: task.epoch,
+                solver: game.solver().clone(),
+                node: task.node.clone(),
+                budget: task.budget,
+                control: task.control.clone(),
+                children: task.children,
+            })
+        }));
+    }
+
+    fn send_facts(&mut self) {
+        if !self.is_up() {
+            return;
+        }
+        for (&game, knowledge) in &mut self.games {
+            let list = FactList {
+                game,
+                epoch: self.epoch,
+                facts: knowledge.take_facts(),
+            };
+            let batches = list.into_chunks().map(|chunk| self.outbox.add(chunk));
+            self.actions.extend(batches.map(Action::Send));
+        }
+    }
+
+    fn send(&mut self, message: WorkerMessage) {
+        if self.is_up() {
+            self.actions.push_back(Action::Send(message));
+        }
+    }
+
+    fn is_up(&self) -> bool {
+        matches!(self.connection, Connection::Up { .. })
+    }
+
+    fn game(&mut self, game: GameId) -> &mut Knowledge {
+        let new = || Knowledge::new(game, &self.solver_settings);
+        self.games.entry(game).or_insert_with(new)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.stop_tasks();
+    }
+}
