@@ -78,7 +78,7 @@ impl Store {
     }
 
     fn open_in(folder: &Path, home: Home, memory: usize) -> Result<Self, StoreError> {
-        let mut options = tuning::options(memory);
+        let mut options = tuning::options(memory)?;
         // Never start afresh on top of a store that has lost its list of files.
         options.create_if_missing(!folder::has_data(folder)?);
         options.create_missing_column_families(true);

@@ -9,7 +9,7 @@ const MIB: usize = 1 << 20;
 
 /// Options that keep RocksDB within about `memory` bytes: half for the block cache, which holds
 /// indexes and filters too, a quarter for memtables, and the rest for flushes and compactions.
-pub(crate) fn options(memory: usize) -> Options {
+pub(crate) fn options(memory: usize) -> Result<Options, rocksdb::Error> {
     let memory = memory.max(4 * MIB);
     let memtables = (memory / 4).min(512 * MIB);
 
@@ -22,7 +22,8 @@ pub(crate) fn options(memory: usize) -> Options {
     table.set_index_type(BlockBasedIndexType::TwoLevelIndexSearch);
     table.set_partition_filters(true);
 
-    let mut options = Options::default();
+    // Else each opening reserves a memtable's worth of log, which in a tmpfs is memory.
+    let mut options = Options::default().get_options_from_string("allow_fallocate=false")?;
     options.set_block_based_table_factory(&table);
     options.set_db_write_buffer_size(memtables);
     options.set_write_buffer_size(memtables / 2);
@@ -44,5 +45,5 @@ pub(crate) fn options(memory: usize) -> Options {
     options.set_max_log_file_size(16 * MIB);
     options.set_stats_dump_period_sec(0);
     options.set_stats_persist_period_sec(0);
-    options
+    Ok(options)
 }
