@@ -49,8 +49,8 @@ impl fmt::Display for Answer<'_> {
             ..
         } = self;
         let children = HumanCount(self.children).to_string();
-        write!(f, "{:width$}  {play} {outcome:4}", escaped(self.target))?;
-        write!(f, " {seconds:9.3} s {children:>12} children")?;
+        write!(f, "{:width$}  {play} {outcome:7}", escaped(self.target))?;
+        write!(f, " {seconds:8.3} s {children:>12} children")?;
         if let Some(nimber) = self.nimber {
             write!(f, "  nimber {nimber}")?;
         }

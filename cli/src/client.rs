@@ -13,6 +13,7 @@ use tonic::{Code, Response, Status};
 
 use crate::args::Questions;
 use crate::failure::Failure;
+use crate::settings::Settings;
 use crate::{progress, text};
 
 /// How long a server may take over one call.
@@ -32,7 +33,7 @@ pub(crate) struct Asking {
 }
 
 impl Asking {
-    pub(crate) fn new(questions: &Questions, settings: &crate::settings::Settings) -> Self {
+    pub(crate) fn new(questions: &Questions, settings: &Settings) -> Self {
         Self {
             game: settings.game(),
             play: if questions.misere {

@@ -34,7 +34,15 @@ pub(crate) fn read_text(source: impl Read, most_bytes: u64) -> io::Result<String
 /// The target on `line` and the number of characters before it, unless the line has none.
 pub(crate) fn target_on(line: &str) -> Option<(usize, &str)> {
     let from_field = line.trim_start_matches(is_blank);
-    let field = from_field.split('\t').next()?;
+    let (field, later_fields) = from_field.split_once('\t').unwrap_or((from_field, ""));
+    // A tab may indent a lone target. In a row of a table it means that the target is missing, and
+    // the next column, often a number, must not stand in for it.
+    let follows_tab = line[..line.len() - from_field.len()].contains('\t');
+    let has_content =
+        |text: &str| !matches!(text.chars().find(|&c| !is_blank(c)), None | Some('#'));
+    if follows_tab && has_content(field) && has_content(later_fields) {
+        return Some((0, ""));
+    }
     let mut target = field.split('#').next()?.trim_end_matches(is_blank);
     let mut rest = from_field;
     for (open, close) in QUOTES {
@@ -70,6 +78,8 @@ mod tests {
         for (line, expected) in [
             ("12", Some((0, "12"))),
             ("\u{a0} 0*3 \tloss\t15", Some((2, "0*3"))),
+            ("\t12\t# indented", Some((1, "12"))),
+            ("\t0\twin", Some((0, ""))),
             ("12 # the dozen", Some((0, "12"))),
             ("\" 0.AB|AB\"\t\"win\"", Some((2, "0.AB|AB"))),
             ("“12!”", Some((1, "12!"))),

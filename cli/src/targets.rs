@@ -92,7 +92,9 @@ fn add(
 /// Advice on the usual ways in which a table differs from a file of targets.
 fn hint(bad_target: &str) -> &'static str {
     let is_word = |word: &[u8]| word[1..].iter().all(u8::is_ascii_lowercase);
-    if bad_target.contains([',', ';']) {
+    if bad_target.is_empty() {
+        "\nThe target belongs in the first column."
+    } else if bad_target.contains([',', ';']) {
         "\nA line holds one target, and only a tab ends it: save a table as tab-separated text."
     } else if bad_target
         .as_bytes()

@@ -26,18 +26,11 @@ pub(super) async fn stats(settings: &Settings) -> Result<(), Failure> {
 
 async fn ask(client: Client) -> Result<Stats, Failure> {
     let stats = client.stats().await?;
-    let kinds = [
-        stats.nimbers,
-        stats.not_nimbers,
-        stats.land_trees,
-        stats.trees,
-        stats.misere_outcomes,
-    ];
     Ok(Stats {
         format: stats.format,
         key_version: stats.key_version,
         epoch: stats.epoch,
-        facts: kinds.into_iter().fold(0, u64::saturating_add),
+        facts: stats.facts,
         nimbers: stats.nimbers,
         not_nimbers: stats.not_nimbers,
         land_trees: stats.land_trees,
