@@ -1,4 +1,11 @@
 //! The solver against published values, plain minimax, and itself.
 
+mod answers;
+mod facts;
+mod limits;
+mod minimax;
 mod reference;
+mod roots;
+mod samples;
+mod splits;
 mod support;

@@ -1,0 +1,12 @@
+//! The rules, the notation and the keys, against a plain move generator and against themselves.
+
+mod facts;
+mod keys;
+mod limits;
+mod mover;
+mod moves;
+mod noise;
+mod notation;
+mod plain;
+mod spelling;
+mod support;
