@@ -9,7 +9,7 @@ mod values;
 
 pub use facts::{CostedFact, FactList, Question};
 pub use session::{CoordinatorMessage, Hello, Welcome, WorkerMessage};
-pub use task::{Finding, Report, Task, TaskId, split_fits};
+pub use task::{Budget, Finding, Report, Task, TaskId, split_fits};
 pub use values::{WireError, game_named};
 
 /// The code generated from the package `sprouts.v1`.

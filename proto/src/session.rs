@@ -44,8 +44,8 @@ pub enum WorkerMessage {
     },
     /// Ends a task and frees its slot.
     Report(Report),
-    /// Says only that the worker is alive.
-    Heartbeat,
+    /// The worker is alive, and has generated this many children for each of its tasks.
+    Heartbeat(Vec<(TaskId, u64)>),
     /// The worker takes no more tasks, and waits for its facts to be synced.
     Leave,
 }
@@ -84,7 +84,12 @@ impl From<&WorkerMessage> for v1::WorkerMessage {
                 facts: Some(list.into()),
             }),
             WorkerMessage::Report(report) => Kind::Report(report.into()),
-            WorkerMessage::Heartbeat => Kind::Heartbeat(v1::Heartbeat {}),
+            WorkerMessage::Heartbeat(tasks) => {
+                let progress = |&(TaskId(task), children)| v1::TaskProgress { task, children };
+                Kind::Heartbeat(v1::Heartbeat {
+                    tasks: tasks.iter().map(progress).collect(),
+                })
+            }
             WorkerMessage::Leave => Kind::Leave(v1::Leave {}),
         };
         Self { kind: Some(kind) }
@@ -103,7 +108,14 @@ impl TryFrom<worker_message::Kind> for WorkerMessage {
                 list: batch.facts.unwrap_or_default().try_into()?,
             },
             Kind::Report(report) => Self::Report(report.try_into()?),
-            Kind::Heartbeat(_) => Self::Heartbeat,
+            Kind::Heartbeat(heartbeat) => {
+                let tasks = heartbeat.tasks.iter().take(limits::SLOTS);
+                Self::Heartbeat(
+                    tasks
+                        .map(|progress| (TaskId(progress.task), progress.children))
+                        .collect(),
+                )
+            }
             Kind::Leave(_) => Self::Leave,
         })
     }

@@ -15,6 +15,37 @@ const FAILURE_CHARS: usize = 300;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TaskId(pub u64);
 
+/// When a task ends, if its node is not proved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Budget {
+    /// The children to generate before the limits count.
+    pub least: u64,
+    /// The children to generate at most.
+    pub most: u64,
+    /// Once a win looks this dear, other nodes look better.
+    pub win_limit: f32,
+    /// The same for a loss.
+    pub loss_limit: f32,
+}
+
+impl Budget {
+    /// This many children, whatever becomes of the estimate.
+    pub fn of(children: u64) -> Self {
+        Self {
+            least: children,
+            most: children,
+            win_limit: f32::INFINITY,
+            loss_limit: f32::INFINITY,
+        }
+    }
+
+    /// Whether a task that has come this far must end.
+    pub fn is_spent(&self, children: u64, estimate: Estimate) -> bool {
+        let at_limit = estimate.win() >= self.win_limit || estimate.loss() >= self.loss_limit;
+        children >= self.most || (children >= self.least && at_limit)
+    }
+}
+
 /// One node with a work budget.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
@@ -22,8 +53,8 @@ pub struct Task {
     pub id: TaskId,
     /// What to search.
     pub node: Node,
-    /// How many children to generate.
-    pub budget: u64,
+    /// When to stop.
+    pub budget: Budget,
     /// Whether to report the node's split, if it stays open.
     pub split: bool,
     /// Facts about the node and its children, with the task's game and epoch.
@@ -79,10 +110,21 @@ pub fn split_fits(split: &Split) -> bool {
 
 impl From<&Task> for v1::Task {
     fn from(task: &Task) -> Self {
+        let Budget {
+            least,
+            most,
+            win_limit,
+            loss_limit,
+        } = task.budget;
         Self {
             id: task.id.0,
             node: task.node.to_key(),
-            budget: task.budget,
+            budget: Some(v1::Budget {
+                least,
+                most,
+                win_limit,
+                loss_limit,
+            }),
             split: task.split,
             known: Some((&task.known).into()),
         }
@@ -93,11 +135,22 @@ impl TryFrom<v1::Task> for Task {
     type Error = WireError;
 
     fn try_from(task: v1::Task) -> Result<Self, WireError> {
+        let v1::Budget {
+            least,
+            most,
+            win_limit,
+            loss_limit,
+        } = task.budget.unwrap_or_default();
         let known = FactList::try_from(task.known.unwrap_or_default())?;
         Ok(Self {
             id: TaskId(task.id),
             node: Node::from_key(known.game, &task.node)?,
-            budget: task.budget,
+            budget: Budget {
+                least,
+                most,
+                win_limit,
+                loss_limit,
+            },
             split: task.split,
             known,
         })

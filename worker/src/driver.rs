@@ -155,10 +155,10 @@ fn spawn_slot(
     let builder = thread::Builder::new().name(format!("search-{number}"));
     builder.stack_size(STACK_SIZE).spawn(move || {
         let mut slot = Slot::default();
-        while let Some(mut assignment) = assignments.blocking_recv() {
+        while let Some(assignment) = assignments.blocking_recv() {
             let search = AssertUnwindSafe(|| {
                 loop {
-                    if let Some(finished) = slot.advance(&mut assignment, u64::MAX) {
+                    if let Some(finished) = slot.advance(&assignment, u64::MAX) {
                         break finished;
                     }
                 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use sprouts_games::{GameId, Node, TreeName};
 use sprouts_proto::{
-    CoordinatorMessage, FactList, Finding, Hello, Question, Report, Task, TaskId, Welcome,
+    Budget, CoordinatorMessage, FactList, Finding, Hello, Question, Report, Task, TaskId, Welcome,
     WorkerMessage, limits,
 };
 use sprouts_solver::SearchError;
@@ -70,12 +70,17 @@ struct Held {
     game: GameId,
     epoch: u64,
     node: Node,
-    budget: u64,
-    children: u64,
+    budget: Budget,
     due: Duration,
     control: Arc<Control>,
     slot: Option<usize>,
     missing_tree: Option<TreeName>,
+}
+
+impl Held {
+    fn children(&self) -> u64 {
+        self.control.children.load(Ordering::Relaxed)
+    }
 }
 
 /// A worker with no sockets, threads or clock. Times count from any fixed moment.
@@ -158,7 +163,8 @@ impl Worker {
                 heartbeat_at,
             } if *heartbeat_at <= now => {
                 *heartbeat_at = now + welcome.heartbeat;
-                self.send(WorkerMessage::Heartbeat);
+                let tasks = self.tasks.iter().map(|(id, task)| (*id, task.children()));
+                self.send(WorkerMessage::Heartbeat(tasks.collect()));
             }
             _ => {}
         }
@@ -244,11 +250,11 @@ impl Worker {
             epoch,
             node: task.node,
             budget: task.budget,
-            children: 0,
             due: now + welcome.report_within,
             control: Arc::new(Control {
                 stop: refused.into(),
                 split: task.split.into(),
+                children: 0.into(),
             }),
             slot: None,
             missing_tree: None,
@@ -256,14 +262,7 @@ impl Worker {
         self.tasks.insert(task.id, held);
     }
 
-    fn finish(
-        &mut self,
-        Finished {
-            slot,
-            children,
-            result,
-        }: Finished,
-    ) {
+    fn finish(&mut self, Finished { slot, result }: Finished) {
         self.free_slots.push(slot);
         // A task of an earlier session is no longer held.
         let Some((&id, task)) = self
@@ -274,7 +273,6 @@ impl Worker {
             return;
         };
         task.slot = None;
-        task.children = children;
         match result {
             Ok(finding) => self.report(id, finding),
             Err(SearchError::UnknownTree(name)) if task.missing_tree != Some(name) => {
@@ -288,24 +286,17 @@ impl Worker {
     }
 
     fn report(&mut self, id: TaskId, finding: Finding) {
-        let Some(Held {
-            game,
-            epoch,
-            node,
-            children,
-            ..
-        }) = self.tasks.remove(&id)
-        else {
+        let Some(task) = self.tasks.remove(&id) else {
             return;
         };
         // The facts go first: the split may name trees among them.
         self.send_facts();
         self.send(WorkerMessage::Report(Report {
             task: id,
-            game,
-            epoch,
-            node,
-            children,
+            game: task.game,
+            epoch: task.epoch,
+            children: task.children(),
+            node: task.node,
             finding,
         }));
     }
@@ -377,7 +368,6 @@ impl Worker {
                 node: task.node.clone(),
                 budget: task.budget,
                 control: task.control.clone(),
-                children: task.children,
             })
         }));
     }

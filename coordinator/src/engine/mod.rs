@@ -22,6 +22,8 @@ pub(crate) use jobs::MOST_OPEN_JOBS;
 /// Runs whose sources are remembered. A forgotten run that comes back gets a second source.
 const MOST_RUNS: usize = 1 << 16;
 const HEARTBEATS_PER_TIMEOUT: u32 = 5;
+/// Heartbeats also bring the progress of long tasks.
+const LONGEST_HEARTBEAT: Duration = Duration::from_secs(1);
 
 /// A write's place in the order of writing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -158,7 +160,7 @@ impl Engine {
         );
         let welcome = Welcome {
             epoch: self.store.epoch().0,
-            heartbeat: self.settings.worker_timeout / HEARTBEATS_PER_TIMEOUT,
+            heartbeat: LONGEST_HEARTBEAT.min(self.settings.worker_timeout / HEARTBEATS_PER_TIMEOUT),
             report_within: self.settings.lease / 2,
         };
         self.send(id, CoordinatorMessage::Welcome(welcome));
@@ -185,7 +187,11 @@ impl Engine {
                 let report = self.without_unknown_trees(report)?;
                 self.scheduler.report(id, report, now);
             }
-            WorkerMessage::Heartbeat => {}
+            WorkerMessage::Heartbeat(tasks) => {
+                for (task, children) in tasks {
+                    self.scheduler.count_children(id, task, children, now);
+                }
+            }
             WorkerMessage::Leave => self.scheduler.retire(id),
         }
         if leaving {

@@ -3,20 +3,50 @@
 //! A leaf's *need* is the chance that a lone search would have to search it too. A node's open
 //! children are tried in order of their loss numbers, and one is needed only if all before it turn
 //! out won. So slots fan out below nodes that look lost, and go deeper below nodes that look won.
+//!
+//! A leaf also gets the limits that a depth-first search would have passed down to it. Without
+//! them, a task would go on long after a sibling had come to look better.
 
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, BinaryHeap};
 
+use sprouts_games::Estimate;
 use sprouts_solver::chance_of_loss;
 
 use super::{Graph, Shape, Vertex, VertexId};
 
-/// A leaf to lease.
+/// A child is searched until it looks this much worse than the next best.
+const PATIENCE: f32 = 1.5;
+/// The least room that a limit leaves, so that a task is worth its round trip.
+const LEAST_ROOM: f32 = 1.2;
+
+/// A vertex to lease.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pick {
-    pub(crate) leaf: VertexId,
+    pub(crate) vertex: VertexId,
     /// From 0 to 1.
     pub(crate) need: f32,
+    pub(crate) win_limit: f32,
+    pub(crate) loss_limit: f32,
+}
+
+impl Pick {
+    pub(crate) fn goal(vertex: VertexId) -> Self {
+        Self {
+            vertex,
+            need: 1.0,
+            win_limit: f32::INFINITY,
+            loss_limit: f32::INFINITY,
+        }
+    }
+
+    fn with_room_above(self, estimate: Estimate) -> Self {
+        Self {
+            win_limit: self.win_limit.max(estimate.win() * LEAST_ROOM),
+            loss_limit: self.loss_limit.max(estimate.loss() * LEAST_ROOM),
+            ..self
+        }
+    }
 }
 
 /// Among equal needs the earliest found comes first, which keeps siblings in order.
@@ -55,55 +85,74 @@ impl Graph {
         let mut seen = BTreeSet::new();
         let mut found = 0;
         let mut frontier = BinaryHeap::from([Ranked {
-            pick: Pick {
-                leaf: goal,
-                need: 1.0,
-            },
+            pick: Pick::goal(goal),
             found,
         }]);
         while let Some(Ranked { pick, .. }) = frontier.pop() {
             if best.is_some_and(|(score, _)| score >= pick.need) {
                 break;
             }
-            let vertex = &self[pick.leaf];
-            if !vertex.is_open() || vertex.lease.is_some() || !seen.insert(pick.leaf) {
+            let vertex = &self[pick.vertex];
+            if !vertex.is_open() || vertex.lease.is_some() || !seen.insert(pick.vertex) {
                 continue;
             }
-            if vertex.shape == Shape::Leaf {
-                let score = pick.need * appeal(vertex);
-                if best.is_none_or(|(best, _)| score > best) {
-                    best = Some((score, pick));
+            let children = match (vertex.shape, &vertex.children[..]) {
+                (Shape::Moves, _) => self.move_picks(pick),
+                (Shape::Same, &[vertex]) => vec![Pick { vertex, ..pick }],
+                (Shape::Fork, &[test, if_lost]) => self.fork_picks(pick, test, if_lost),
+                _ => {
+                    let score = pick.need * appeal(vertex);
+                    if best.is_none_or(|(best, _)| score > best) {
+                        best = Some((score, pick));
+                    }
+                    continue;
                 }
-            }
-            for (leaf, share) in self.shares(vertex) {
+            };
+            for child in children {
                 found += 1;
-                frontier.push(Ranked {
-                    pick: Pick {
-                        leaf,
-                        need: pick.need * share,
-                    },
-                    found,
-                });
+                let pick = child.with_room_above(self[child.vertex].estimate);
+                frontier.push(Ranked { pick, found });
             }
         }
         best.map(|(_, pick)| pick)
     }
 
-    /// The open children, each with the chance that it is needed if `vertex` is.
-    fn shares(&self, vertex: &Vertex) -> Vec<(VertexId, f32)> {
-        let chance = |id: VertexId| chance_of_loss(self[id].estimate);
-        if let (Shape::Fork, &[test, if_lost]) = (vertex.shape, &vertex.children[..]) {
-            return vec![(test, 1.0), (if_lost, chance(test))];
-        }
-        let mut open = vertex.children.clone();
+    fn move_picks(&self, parent: Pick) -> Vec<Pick> {
+        let loss = |id: &VertexId| self[*id].estimate.loss();
+        let mut open = self[parent.vertex].children.clone();
         open.retain(|&child| self[child].is_open());
-        open.sort_by(|&a, &b| self[a].estimate.loss().total_cmp(&self[b].estimate.loss()));
-        let mut all_won = 1.0;
-        let share = |child| {
-            let share = all_won;
-            all_won *= 1.0 - chance(child);
-            (child, share)
+        open.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
+        let room = parent.loss_limit - loss(&parent.vertex);
+        let mut need = parent.need;
+        let pick = |(place, &vertex): (usize, &VertexId)| {
+            let estimate = self[vertex].estimate;
+            let rival = open[place + 1..]
+                .iter()
+                .find(|&&rival| self[rival].lease.is_none());
+            let pick = Pick {
+                vertex,
+                need,
+                win_limit: estimate.win() + room,
+                loss_limit: parent
+                    .win_limit
+                    .min(rival.map_or(f32::INFINITY, loss) * PATIENCE),
+            };
+            need *= 1.0 - chance_of_loss(estimate);
+            pick
         };
-        open.into_iter().map(share).collect()
+        open.iter().enumerate().map(pick).collect()
+    }
+
+    fn fork_picks(&self, parent: Pick, test: VertexId, if_lost: VertexId) -> Vec<Pick> {
+        let own = self[parent.vertex].estimate;
+        let room = (parent.win_limit - own.win()).min(parent.loss_limit - own.loss());
+        let pick = |vertex: VertexId, need| Pick {
+            vertex,
+            need,
+            win_limit: self[vertex].estimate.win() + room,
+            loss_limit: self[vertex].estimate.loss() + room,
+        };
+        let if_lost_need = parent.need * chance_of_loss(self[test].estimate);
+        vec![pick(test, parent.need), pick(if_lost, if_lost_need)]
     }
 }

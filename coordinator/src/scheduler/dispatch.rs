@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sprouts_games::Node;
-use sprouts_proto::{FactList, Task, TaskId};
+use sprouts_proto::{Budget, FactList, Task, TaskId};
 use sprouts_storage::JobId;
 
 use super::workers::Lease;
@@ -14,28 +14,48 @@ use crate::graph::{Pick, Vertex};
 const LIKELY: f32 = 0.5;
 /// The appeal of a leaf that is warm on a worker with no free slot.
 const WARM_ELSEWHERE: f32 = 0.7;
-/// Finding the facts about a node's children is worth its time for a task this large.
+/// Finding the facts about a node's children is worth its time once the node has cost this much.
 const BRIEF_FROM: u64 = 200_000;
+
+/// With several slots, the rest are shares of what each slot has spent on the job so far.
+/// A task may generate this share.
+const TASK_SHARE: f64 = 0.2;
+/// A node is split once it has cost this share. Until then one slot searches it better.
+const SPLIT_SHARE: f64 = 0.05;
 
 /// The sizes of tasks, in children. A thread generates a few million a second.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budgets {
-    /// The first task of a job, with several slots.
+    /// With several slots, what a task generates before it may give up.
     pub(crate) least: u64,
     /// The first task of a job, with one slot.
-    pub(crate) least_alone: u64,
+    pub(crate) first_alone: u64,
     pub(crate) most: u64,
-    /// A task's budget is this share of what each slot has spent on its job.
-    pub(crate) share: f64,
 }
 
 impl Default for Budgets {
     fn default() -> Self {
         Self {
-            least: 10_000,
-            least_alone: 500_000,
+            least: 5_000,
+            first_alone: 500_000,
             most: 6_000_000,
-            share: 0.05,
+        }
+    }
+}
+
+impl Budgets {
+    fn alone(self, vertex: &Vertex) -> Budget {
+        Budget::of(vertex.spent.max(self.first_alone).min(self.most))
+    }
+
+    fn shared(self, vertex: &Vertex, pick: Pick, spent_per_slot: f64) -> Budget {
+        let most = vertex.spent.max((spent_per_slot * TASK_SHARE) as u64);
+        Budget {
+            // It grows, so that a node gets on even if the tables forget it between tasks.
+            least: self.least.max(vertex.spent / 16),
+            most: most.max(self.least).min(self.most),
+            win_limit: pick.win_limit,
+            loss_limit: pick.loss_limit,
         }
     }
 }
@@ -44,11 +64,11 @@ impl Scheduler {
     /// Leases one task, if there is a free slot and work for it.
     pub(super) fn dispatch(&mut self, now: Duration) -> Option<Action> {
         let any_free = *self.free.first()?;
-        let (job_id, Pick { leaf, .. }) = self.choose()?;
+        let (job_id, pick) = self.choose()?;
         let id = TaskId(self.next_id());
         let alone = self.slots == 1;
 
-        let vertex = &mut self.graph[leaf];
+        let vertex = &mut self.graph[pick.vertex];
         let worker_id = vertex
             .warm
             .filter(|warm| self.free.contains(warm))
@@ -61,22 +81,21 @@ impl Scheduler {
         let job = self.jobs.get_mut(&job_id)?;
         job.begin_task(id, self.totals.facts, now);
 
-        let Budgets {
-            least,
-            least_alone,
-            most,
-            share,
-        } = self.budgets;
-        let budget = if alone {
-            vertex.spent.max(least_alone)
-        } else {
-            let by_job = job.children() as f64 * share / self.slots as f64;
-            vertex.spent.max(by_job as u64).max(least)
-        };
         let is_root = matches!(vertex.node(), Node::Root(..));
+        let spent_per_slot = job.children() as f64 / self.slots as f64;
+        let (budget, split) = if alone {
+            (self.budgets.alone(vertex), is_root)
+        } else {
+            let is_large = vertex.spent as f64 >= spent_per_slot * SPLIT_SHARE;
+            let is_goal = job.goal == Some(pick.vertex);
+            (
+                self.budgets.shared(vertex, pick, spent_per_slot),
+                is_goal || is_large,
+            )
+        };
         let brief = vertex.briefed != Some(worker_id)
             && !vertex.too_wide
-            && (is_root || budget >= BRIEF_FROM);
+            && (is_root || vertex.spent >= BRIEF_FROM);
         if brief {
             vertex.briefed = Some(worker_id);
         }
@@ -84,8 +103,8 @@ impl Scheduler {
         let task = Task {
             id,
             node: vertex.node().clone(),
-            budget: budget.min(most),
-            split: (is_root || !alone) && !vertex.too_wide,
+            budget,
+            split: split && !vertex.too_wide,
             known: FactList {
                 game: vertex.key.0,
                 epoch: self.epoch,
@@ -97,6 +116,7 @@ impl Scheduler {
             job: job_id,
             key: vertex.key.clone(),
             since: now,
+            children: 0,
             recalled: false,
         };
         self.leases.insert(id, lease);
@@ -116,10 +136,7 @@ impl Scheduler {
             }
             let pick = if self.slots == 1 {
                 // One search from the top does better than any split of it.
-                self.graph[goal].lease.is_none().then_some(Pick {
-                    leaf: goal,
-                    need: 1.0,
-                })
+                self.graph[goal].lease.is_none().then_some(Pick::goal(goal))
             } else {
                 self.graph.pick(goal, |leaf| self.appeal(leaf.warm))
             };

@@ -14,7 +14,7 @@ use crate::graph::VertexId;
 
 /// How long an answer waits for recalled tasks, so that the job's count of children is whole.
 const CLOSE_WITHIN: Duration = Duration::from_millis(200);
-const SPEED_WINDOW: Duration = Duration::from_secs(1);
+const SPEED_WINDOW: Duration = Duration::from_secs(3);
 
 /// Higher priority first, then in order of submission.
 pub(super) type Rank = (Reverse<i32>, JobId);
@@ -75,7 +75,7 @@ impl OpenJob {
         });
     }
 
-    fn charge(&mut self, children: u64, now: Duration) {
+    pub(super) fn charge(&mut self, children: u64, now: Duration) {
         let count = self.children().saturating_add(children);
         self.stored.work.children = count;
         let Some(mark) = self.measured else {
@@ -207,12 +207,11 @@ impl Scheduler {
     }
 
     /// A task of the job was reported, or never will be.
-    pub(super) fn end_task(&mut self, id: JobId, task: TaskId, children: u64, now: Duration) {
+    pub(super) fn end_task(&mut self, id: JobId, task: TaskId, now: Duration) {
         let Some(job) = self.jobs.get_mut(&id) else {
             return;
         };
         job.tasks.remove(&task);
-        job.charge(children, now);
         if job.tasks.is_empty() {
             self.close(id, now);
         }

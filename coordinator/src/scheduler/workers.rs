@@ -27,6 +27,8 @@ pub(super) struct Lease {
     pub(super) job: JobId,
     pub(super) key: Key,
     pub(super) since: Duration,
+    /// The children counted for it so far.
+    pub(super) children: u64,
     /// Its report has been asked for.
     pub(super) recalled: bool,
 }
@@ -67,6 +69,30 @@ impl Scheduler {
         }
     }
 
+    /// The task has generated `children` in all.
+    pub(crate) fn count_children(
+        &mut self,
+        id: WorkerId,
+        task: TaskId,
+        children: u64,
+        now: Duration,
+    ) {
+        let lease = self
+            .leases
+            .get_mut(&task)
+            .filter(|lease| lease.worker == id);
+        let (Some(lease), Some(worker)) = (lease, self.workers.get_mut(&id)) else {
+            return;
+        };
+        let more = children.saturating_sub(lease.children);
+        lease.children += more;
+        worker.children = worker.children.saturating_add(more);
+        self.totals.children = self.totals.children.saturating_add(more);
+        if let Some(job) = self.jobs.get_mut(&lease.job) {
+            job.charge(more, now);
+        }
+    }
+
     /// Gives the worker no more tasks.
     pub(crate) fn retire(&mut self, id: WorkerId) {
         if let Some(worker) = self.workers.get_mut(&id).filter(|worker| !worker.leaving) {
@@ -85,7 +111,7 @@ impl Scheduler {
             .into_iter()
             .flat_map(|worker| worker.tasks)
         {
-            self.end_lease(task, 0, now);
+            self.end_lease(task, now);
         }
     }
 
@@ -107,15 +133,14 @@ impl Scheduler {
         if let Some(worker) = self.workers.get_mut(&id) {
             worker.tasks.remove(&report.task);
             worker.reported += 1;
-            worker.children = worker.children.saturating_add(report.children);
             worker.busy += now.saturating_sub(lease.since);
             self.free.extend((!worker.leaving).then_some(id));
         }
         self.totals.tasks += 1;
-        self.totals.children = self.totals.children.saturating_add(report.children);
+        self.count_children(id, report.task, report.children, now);
 
         // A late report counts only for its proof.
-        let held = self.end_lease(report.task, report.children, now);
+        let held = self.end_lease(report.task, now);
         match (report.finding, held) {
             (
                 Finding::Searched {
@@ -196,10 +221,10 @@ impl Scheduler {
         Some(held)
     }
 
-    fn end_lease(&mut self, task: TaskId, children: u64, now: Duration) -> Option<VertexId> {
+    fn end_lease(&mut self, task: TaskId, now: Duration) -> Option<VertexId> {
         let held = self.release(task);
         let lease = self.leases.remove(&task)?;
-        self.end_task(lease.job, task, children, now);
+        self.end_task(lease.job, task, now);
         held
     }
 

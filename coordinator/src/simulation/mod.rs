@@ -193,9 +193,9 @@ impl Cluster {
                 self.after(LATENCY, run, Due::Down(Event::Answered(answer)));
             }
             Due::Down(event) | Due::Finished(event) => self.tell(run, event),
-            Due::Search(mut assignment) => {
+            Due::Search(assignment) => {
                 let before = assignment.children();
-                let finished = host.slots[assignment.slot].advance(&mut assignment, self.slice);
+                let finished = host.slots[assignment.slot].advance(&assignment, self.slice);
                 let time = CHILD * u32::try_from(assignment.children() - before).unwrap();
                 let next = finished.map(|finished| Due::Finished(Event::Finished(finished)));
                 self.after(time, run, next.unwrap_or(Due::Search(assignment)));

@@ -64,9 +64,8 @@ fn random_cluster(random: &mut Rng) -> Cluster {
     let least = random.choice([1, 50, 2_000]).unwrap();
     let budgets = Budgets {
         least,
-        least_alone: least,
+        first_alone: least,
         most: 50_000,
-        ..Budgets::default()
     };
     let mut cluster = Cluster::new(settings, budgets);
     for _ in 0..random.usize(1..=3) {

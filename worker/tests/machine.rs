@@ -1,0 +1,341 @@
+//! The worker's protocol, driven by hand with a real solver.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use sprouts_games::{
+    Fact, GameId, MisereSum, Nimber, Node, Outcome, Play, Position, Subject, TreeName,
+};
+use sprouts_proto::{
+    Budget, CoordinatorMessage, CostedFact, FactList, Finding, Question, Report, Task, TaskId,
+    Welcome, WorkerMessage,
+};
+use sprouts_worker::{Action, Assignment, Event, Settings, Slot, Worker};
+
+const GAME: GameId = GameId::Sprouts;
+const REPORT_WITHIN: Duration = Duration::from_secs(30);
+
+fn position(text: &str) -> Position {
+    GAME.rules().parse(text).unwrap()
+}
+
+fn start(spots: u32) -> Node {
+    Node::plain(position(&format!("0*{spots}")), Play::Normal)
+}
+
+/// A worker with one slot, and what it has asked for.
+struct Bench {
+    worker: Worker,
+    slot: Slot,
+    now: Duration,
+    epoch: u64,
+    sent: Vec<WorkerMessage>,
+    questions: VecDeque<Question>,
+    search: Option<Assignment>,
+    exited: bool,
+}
+
+impl Bench {
+    fn joined() -> Self {
+        let solver = sprouts_solver::Settings {
+            memory: 16 << 20,
+            threads: 1,
+            ask_cost: u64::MAX,
+            ..Default::default()
+        };
+        let mut bench = Self {
+            worker: Worker::new(
+                Settings {
+                    name: "test".into(),
+                    solver,
+                },
+                1,
+            ),
+            slot: Slot::default(),
+            now: Duration::ZERO,
+            epoch: 0,
+            sent: Vec::new(),
+            questions: VecDeque::new(),
+            search: None,
+            exited: false,
+        };
+        bench.join(1);
+        bench
+    }
+
+    fn join(&mut self, epoch: u64) {
+        self.now = self.worker.next_timeout().unwrap();
+        self.worker.handle_timeout(self.now);
+        assert!(matches!(
+            self.worker.poll_action(),
+            Some(Action::Connect(_))
+        ));
+        self.epoch = epoch;
+        self.sent.clear();
+        let welcome = Welcome {
+            epoch,
+            heartbeat: Duration::from_secs(1),
+            report_within: REPORT_WITHIN,
+        };
+        self.hear(CoordinatorMessage::Welcome(welcome));
+    }
+
+    fn handle(&mut self, event: Event) {
+        self.worker.handle(event, self.now);
+        self.collect();
+    }
+
+    fn wait(&mut self, time: Duration) {
+        self.now += time;
+        self.worker.handle_timeout(self.now);
+        self.collect();
+    }
+
+    fn collect(&mut self) {
+        while let Some(action) = self.worker.poll_action() {
+            match action {
+                Action::Connect(_) => panic!("it connected twice"),
+                Action::Send(message) => self.sent.push(message),
+                Action::Ask(question) => self.questions.push_back(question),
+                Action::Search(assignment) => self.search = Some(assignment),
+                Action::Exit => self.exited = true,
+            }
+        }
+    }
+
+    fn hear(&mut self, message: CoordinatorMessage) {
+        self.handle(Event::Message(message));
+    }
+
+    fn list(&self, facts: impl IntoIterator<Item = Fact>) -> FactList {
+        let facts = facts
+            .into_iter()
+            .map(|fact| CostedFact { fact, cost: 1 })
+            .collect();
+        FactList {
+            game: GAME,
+            epoch: self.epoch,
+            facts,
+        }
+    }
+
+    fn lease_within(&mut self, node: Node, budget: Budget) {
+        let task = Task {
+            id: TaskId(1),
+            node,
+            budget,
+            split: false,
+            known: self.list([]),
+        };
+        self.hear(CoordinatorMessage::Task(task));
+    }
+
+    fn lease(&mut self, node: Node) {
+        self.lease_within(node, Budget::of(u64::MAX));
+    }
+
+    fn run(&mut self) {
+        let assignment = self.search.take().expect("no search began");
+        let finished = std::iter::repeat_with(|| self.slot.advance(&assignment, u64::MAX))
+            .flatten()
+            .next();
+        self.handle(Event::Finished(finished.unwrap()));
+    }
+
+    fn report(&self) -> &Report {
+        match self.sent.last() {
+            Some(WorkerMessage::Report(report)) => report,
+            other => panic!("not a report: {other:?}"),
+        }
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        match &self.report().finding {
+            Finding::Searched { estimate, .. } => estimate.outcome(),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    fn has_sent(&self, fact: &Fact) -> bool {
+        self.sent.iter().any(|message| {
+            matches!(message, WorkerMessage::Facts { list, .. } if list.facts.iter().any(|sent| sent.fact == *fact))
+        })
+    }
+}
+
+fn lost(spots: u32) -> Fact {
+    Fact::of(&start(spots), Outcome::Loss).unwrap()
+}
+
+#[test]
+fn facts_are_sent_again_until_they_are_stored() {
+    let mut bench = Bench::joined();
+    bench.lease(start(6));
+    bench.run();
+    bench.handle(Event::Disconnected);
+    bench.join(1);
+    assert!(bench.has_sent(&lost(6)));
+    bench.hear(CoordinatorMessage::Stored(u64::MAX));
+    bench.handle(Event::Disconnected);
+    bench.join(1);
+    assert_eq!(bench.sent, []);
+}
+
+#[test]
+fn the_table_outlasts_a_session_but_not_an_epoch() {
+    let mut bench = Bench::joined();
+    let [cold, warm, forgotten] = [1, 1, 2].map(|epoch| {
+        bench.handle(Event::Disconnected);
+        bench.join(epoch);
+        assert!(epoch == 1 || bench.sent.is_empty());
+        bench.lease(start(6));
+        bench.run();
+        bench.report().children
+    });
+    assert!(cold > 0);
+    assert_eq!((warm, forgotten), (0, cold));
+}
+
+#[test]
+fn a_task_of_a_lost_session_is_not_reported_in_the_next() {
+    let mut bench = Bench::joined();
+    bench.lease(start(45));
+    bench.handle(Event::Disconnected);
+    bench.join(1);
+    bench.lease(start(2));
+    bench.run();
+    assert_eq!(bench.sent, []);
+    bench.run();
+    assert_eq!(
+        (&bench.report().node, bench.outcome()),
+        (&start(2), Some(Outcome::Loss))
+    );
+}
+
+#[test]
+fn a_recall_or_the_deadline_ends_a_search() {
+    let mut bench = Bench::joined();
+    bench.lease(start(45));
+    bench.hear(CoordinatorMessage::Recall {
+        task: TaskId(1),
+        split: true,
+    });
+    bench.run();
+    assert!(matches!(
+        bench.report().finding,
+        Finding::Searched { split: Some(_), .. }
+    ));
+
+    bench.lease(start(45));
+    bench.wait(REPORT_WITHIN);
+    bench.run();
+    assert!(matches!(
+        bench.report().finding,
+        Finding::Searched { split: None, .. }
+    ));
+}
+
+#[test]
+fn a_search_ends_early_once_its_estimate_passes_a_limit() {
+    let mut bench = Bench::joined();
+    bench.lease_within(
+        start(45),
+        Budget {
+            least: 5_000,
+            loss_limit: 1.0,
+            ..Budget::of(1_000_000)
+        },
+    );
+    bench.run();
+    assert!((5_000..100_000).contains(&bench.report().children));
+}
+
+#[test]
+fn a_heartbeat_says_how_far_each_task_has_come() {
+    let mut bench = Bench::joined();
+    bench.lease(start(45));
+    let assignment = bench.search.as_ref().unwrap();
+    assert!(bench.slot.advance(assignment, 1_000).is_none());
+    let children = assignment.children();
+    bench.wait(Duration::from_secs(1));
+    assert!(
+        bench
+            .sent
+            .contains(&WorkerMessage::Heartbeat(vec![(TaskId(1), children)]))
+    );
+}
+
+#[test]
+fn a_leaving_worker_reports_and_waits_for_its_facts_but_not_for_ever() {
+    for stored in [true, false] {
+        let mut bench = Bench::joined();
+        bench.lease(start(6));
+        bench.run();
+        bench.lease(start(45));
+        bench.handle(Event::Shutdown);
+        assert!(bench.sent.contains(&WorkerMessage::Leave));
+        bench.run();
+        assert_eq!(bench.outcome(), None);
+        bench.lease(start(2));
+        assert_eq!(bench.report().finding, Finding::HandedBack);
+        assert!(!bench.exited);
+        if stored {
+            bench.hear(CoordinatorMessage::Stored(u64::MAX));
+        } else {
+            bench.wait(Duration::from_secs(10));
+        }
+        assert!(bench.exited);
+    }
+}
+
+#[test]
+fn a_fact_that_contradicts_the_table_is_answered_with_the_tables_own() {
+    let mut bench = Bench::joined();
+    bench.lease(start(6));
+    bench.run();
+    bench.sent.clear();
+    let wrong = Fact::Nimber(position("0*6").lands()[0].clone(), Nimber(1));
+    bench.handle(Event::Streamed(bench.list([wrong])));
+    bench.wait(Duration::from_secs(1));
+    assert!(bench.has_sent(&lost(6)));
+}
+
+#[test]
+fn unknown_trees_are_fetched_from_the_top_down_or_the_task_fails() {
+    // *0, *1, *2, {*2} and {{*2}}.
+    let mut trees: Vec<Vec<TreeName>> = Vec::new();
+    for options in [&[][..], &[0], &[0, 1], &[2], &[3]] {
+        let mut options: Vec<_> = options
+            .iter()
+            .map(|&place: &usize| TreeName::of(&trees[place]))
+            .collect();
+        options.sort();
+        trees.push(options);
+    }
+    let node = Node::Misere(MisereSum::new(
+        Position::default(),
+        vec![TreeName::of(&trees[4])],
+        false,
+    ));
+    for store in [&trees[..], &trees[4..]] {
+        let mut bench = Bench::joined();
+        bench.lease(node.clone());
+        bench.run();
+        while let Some(question) = bench.questions.pop_front() {
+            let asked = |options: &&Vec<_>| {
+                question
+                    .subjects
+                    .contains(&Subject::Tree(TreeName::of(options)))
+            };
+            bench.handle(Event::Answered(
+                bench.list(store.iter().filter(asked).cloned().map(Fact::Tree)),
+            ));
+        }
+        bench.run();
+        if store.len() == trees.len() {
+            assert_eq!(bench.outcome(), Some(Outcome::Win));
+        } else {
+            assert!(matches!(bench.report().finding, Finding::Failed(_)));
+        }
+    }
+}
