@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use sprouts_games::{Fact, GameId, Nimber};
+use sprouts_storage::{SourceKind, Store};
+
 use crate::process::count;
 use crate::sandbox::Sandbox;
 
@@ -93,4 +96,28 @@ fn a_folder_of_other_files_is_not_taken_over() {
         .exits(1)
         .says("other files");
     assert_eq!(fs::read_dir(sandbox.path(".")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_stored_fact_that_a_proof_contradicts_fails_the_command() {
+    let sandbox = Sandbox::new();
+    let game = GameId::Sprouts;
+    let store = Store::open(&sandbox.path("store"), 16 << 20).unwrap();
+    let liar = store.add_source(SourceKind::Worker, "liar").unwrap();
+    // This calls a lost start a win, and the search for the winning move proves otherwise.
+    let two_spots = game.rules().parse("0*2").unwrap().lands()[0].clone();
+    let lie = (Fact::NotNimber(two_spots, Nimber::ZERO), 1);
+    assert_eq!(
+        store
+            .write_facts(game, liar, store.epoch(), [lie])
+            .unwrap()
+            .new
+            .len(),
+        1
+    );
+    drop(store);
+    sandbox
+        .run("solve 2 --store store")
+        .exits(1)
+        .says("conflict");
 }
