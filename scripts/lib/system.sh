@@ -17,11 +17,12 @@ has_compiler() { have cc && have c++; }
 has_shellcheck() { have shellcheck; }
 has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
-# The rocksdb crate makes its bindings with libclang. These are the usual places where it looks.
+# The rocksdb crate makes its bindings with libclang. Only the development package has the plain
+# name, and with it the headers that the library needs.
 has_libclang() {
   [[ -n ${LIBCLANG_PATH:-} || $(uname) == Darwin ]] && return
   local library
-  for library in /usr/{,local/}lib{,64}{,/*,/*/lib,/*/lib64}/libclang{,-[0-9]*}.so*; do
+  for library in /usr/{,local/}lib{,64}{,/*,/*/lib,/*/lib64}/libclang.so; do
     [[ -e $library ]] && return
   done
   return 1
