@@ -15,11 +15,13 @@ set_up_rocksdb() {
   if [[ ${SPROUTS_ROCKSDB:-} != bundled ]] && { is_complete "$prebuilt" || ! is_complete "$bundled"; } &&
     fill_once "$prebuilt" conda_install "$prebuilt" "rocksdb=$version=*_default"; then
     # The rpath is for tests. cli/build.rs gives the binary its own, which RUSTFLAGS cannot undo.
+    local flags="[\"-C\", \"link-arg=-Wl,-rpath,$prebuilt/lib\"]"
     write_cargo_config "[env]
 ROCKSDB_LIB_DIR = \"$prebuilt/lib\"
 
 [build]
-rustflags = [\"-C\", \"link-arg=-Wl,-rpath,$prebuilt/lib\"]"
+rustflags = $flags
+rustdocflags = $flags"
   else
     fill_once "$bundled" compile_rocksdb "$bundled" || fail "could not compile RocksDB"
     write_cargo_config "[env]
