@@ -55,6 +55,8 @@ pub(crate) struct Vertex {
     pub(crate) briefed: Option<WorkerId>,
     /// Its split does not fit a message, so it stays a leaf.
     pub(crate) too_wide: bool,
+    /// A worker could not search it, so no proof goes through it.
+    pub(crate) failed: bool,
     shape: Shape,
     children: Vec<VertexId>,
     parents: Vec<VertexId>,
@@ -170,7 +172,7 @@ impl Graph {
     }
 
     /// The vertex and all that depend on it.
-    pub(crate) fn ancestors(&self, id: VertexId) -> BTreeSet<VertexId> {
+    fn ancestors(&self, id: VertexId) -> BTreeSet<VertexId> {
         let (mut found, mut next) = (BTreeSet::new(), vec![id]);
         while let Some(id) = next.pop() {
             if found.insert(id) {
@@ -257,6 +259,7 @@ impl Graph {
             warm: None,
             briefed: None,
             too_wide: false,
+            failed: false,
             shape: Shape::Leaf,
             children: Vec::new(),
             parents: Vec::new(),

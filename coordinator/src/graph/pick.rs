@@ -93,7 +93,8 @@ impl Graph {
                 break;
             }
             let vertex = &self[pick.vertex];
-            if !vertex.is_open() || vertex.lease.is_some() || !seen.insert(pick.vertex) {
+            let is_closed = !vertex.is_open() || vertex.failed;
+            if is_closed || vertex.lease.is_some() || !seen.insert(pick.vertex) {
                 continue;
             }
             let children = match (vertex.shape, &vertex.children[..]) {
@@ -115,6 +116,23 @@ impl Graph {
             }
         }
         best.map(|(_, pick)| pick)
+    }
+
+    /// Whether the vertex, or any that it depends on, is leased.
+    pub(crate) fn is_leased_below(&self, top: VertexId) -> bool {
+        let (mut seen, mut next) = (BTreeSet::new(), vec![top]);
+        while let Some(id) = next.pop() {
+            if self[id].lease.is_some() {
+                return true;
+            }
+            next.extend(
+                self[id]
+                    .children
+                    .iter()
+                    .filter(|&&child| seen.insert(child)),
+            );
+        }
+        false
     }
 
     fn move_picks(&self, parent: Pick) -> Vec<Pick> {

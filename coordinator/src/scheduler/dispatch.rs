@@ -67,6 +67,7 @@ impl Scheduler {
         let (job_id, pick) = self.choose()?;
         let id = TaskId(self.next_id());
         let alone = self.slots == 1;
+        let others_idle = self.slots > self.leases.len() + 1;
 
         let vertex = &mut self.graph[pick.vertex];
         let worker_id = vertex
@@ -90,7 +91,7 @@ impl Scheduler {
             let is_goal = job.goal == Some(pick.vertex);
             (
                 self.budgets.shared(vertex, pick, spent_per_slot),
-                is_goal || is_large,
+                is_goal || is_large || others_idle,
             )
         };
         let brief = vertex.briefed != Some(worker_id)
@@ -134,11 +135,14 @@ impl Scheduler {
             if best.is_some_and(|(top, _, pick)| top != priority || pick.need >= LIKELY) {
                 break;
             }
+            let whole = self.graph[goal].lease.is_none().then_some(Pick::goal(goal));
             let pick = if self.slots == 1 {
                 // One search from the top does better than any split of it.
-                self.graph[goal].lease.is_none().then_some(Pick::goal(goal))
+                whole
             } else {
-                self.graph.pick(goal, |leaf| self.appeal(leaf.warm))
+                // When every leaf has failed, a search from the top finds out what that means.
+                let leaf = self.graph.pick(goal, |leaf| self.appeal(leaf.warm));
+                leaf.or_else(|| whole.filter(|_| !self.graph.is_leased_below(goal)))
             };
             if let Some(pick) =
                 pick.filter(|pick| best.is_none_or(|(_, _, best)| pick.need > best.need))

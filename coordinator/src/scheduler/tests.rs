@@ -106,6 +106,10 @@ impl Bench {
             split,
             too_wide: false,
         };
+        self.end((worker, task), finding);
+    }
+
+    fn end(&mut self, (worker, task): (WorkerId, Task), finding: Finding) {
         let report = Report {
             task: task.id,
             game: GAME,
@@ -253,5 +257,26 @@ fn a_sum_that_is_both_won_and_lost_fails_its_job() {
     bench.prove(root("0*3+0*6"), Outcome::Loss);
     assert!(
         matches!(&bench.saved[0].state, JobState::Failed(reason) if reason.contains("conflict"))
+    );
+}
+
+#[test]
+fn a_node_that_cannot_be_searched_fails_a_job_only_from_the_top() {
+    let (mut bench, _) = Bench::with_workers::<2>();
+    bench.open("0*9", NORMAL, 0);
+    let task = bench.task(root("0*9"));
+    bench.split(task, &[("0*2", 1.0, 1.0), ("0*3", 1.0, 2.0)]);
+    let failed = Finding::Failed("too many moves".into());
+    let (first, second) = (bench.task(couple("0*2", 0)), bench.task(couple("0*3", 0)));
+    bench.end(first, failed.clone());
+    bench.settle();
+    assert!(bench.tasks.is_empty() && bench.saved.is_empty());
+    bench.report(second, Estimate::proved(Outcome::Win), None);
+    let task = bench.task(root("0*9"));
+    bench.end(task, failed);
+    bench.settle();
+    assert_eq!(
+        bench.saved[0].state,
+        JobState::Failed("too many moves".into())
     );
 }

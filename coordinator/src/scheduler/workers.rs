@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use sprouts_games::{Node, Outcome};
+use sprouts_games::{Estimate, Node, Outcome};
 use sprouts_proto::{Finding, Hello, Report, TaskId};
 use sprouts_storage::JobId;
 
@@ -165,11 +165,11 @@ impl Scheduler {
                 }
             }
             (Finding::Failed(reason), Some(held)) => {
-                let goals = self.graph.ancestors(held).into_iter();
-                for job in goals
-                    .flat_map(|goal| self.jobs_with_goal(goal))
-                    .collect::<Vec<_>>()
-                {
+                // Only a job that has it as its goal is sure to need it.
+                self.graph[held].failed = true;
+                self.graph
+                    .revise(held, Estimate::open(Estimate::MAX, Estimate::MAX), None);
+                for job in self.jobs_with_goal(held) {
                     self.fail(job, reason.clone(), now);
                 }
             }
