@@ -122,8 +122,7 @@ fn a_split_of_the_wrong_kind_is_refused() {
 #[test]
 fn a_split_that_is_said_to_fit_does() {
     let large = branch(&["0*2.1a1a"; 100].join("+"));
-    let splits =
-        [1_000, 3_000, 6_000].map(|count| Split::Moves(vec![large.clone(); count]));
+    let splits = [1_000, 3_000, 6_000].map(|count| Split::Moves(vec![large.clone(); count]));
     let (fitting, others): (Vec<_>, Vec<_>) = splits.into_iter().partition(split_fits);
     assert!(!fitting.is_empty() && !others.is_empty());
     for split in fitting {
