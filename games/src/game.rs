@@ -107,4 +107,10 @@ pub trait Game: Sync {
 
     /// A move generator for one thread, which keeps about `memory` bytes at most.
     fn mover(&self, memory: usize) -> Box<dyn Mover>;
+
+    /// A move generator that keeps nimbers only: it may give, in place of a child, a simpler
+    /// position and a heap that add up to the same nimber. It is of no use in misère play.
+    fn nimber_mover(&self, memory: usize) -> Box<dyn Mover> {
+        self.mover(memory)
+    }
 }

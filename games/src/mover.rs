@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use thiserror::Error;
 
-use crate::{Land, Position};
+use crate::{Land, Nimber, Position};
 
 /// A land whose moves are too many to list.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
@@ -46,14 +46,14 @@ pub struct Part {
 pub struct Link {
     /// The two parts, by their place in the land.
     pub parts: [u16; 2],
-    /// For each of the two, a hash of where the link meets it.
-    pub sites: [u32; 2],
+    /// For each of the two, a hash of where the link meets it and of what lies beyond.
+    pub features: [u32; 2],
 }
 
 /// A list of positions, each a few glimpsed lands. Reusing one makes generation allocation-free.
 #[derive(Debug, Default)]
 pub struct Children {
-    pub(crate) moves: Vec<(MoveId, Range<u32>)>,
+    pub(crate) moves: Vec<(MoveId, Range<u32>, Nimber)>,
     pub(crate) lands: Vec<Glimpse>,
     pub(crate) parts: Vec<Part>,
     pub(crate) links: Vec<Link>,
@@ -73,8 +73,14 @@ impl Children {
     /// A child: the move that makes it, and its lands.
     #[inline]
     pub fn get(&self, index: usize) -> (MoveId, &[Glimpse]) {
-        let (id, lands) = &self.moves[index];
+        let (id, lands, _) = &self.moves[index];
         (*id, slice(&self.lands, lands))
+    }
+
+    /// The heap beside a child's lands. Only a [`nimber_mover`](crate::Game::nimber_mover) leaves one.
+    #[inline]
+    pub fn heap(&self, index: usize) -> Nimber {
+        self.moves[index].2
     }
 
     /// The lands of all children, in order.
@@ -117,6 +123,11 @@ pub trait Mover: Send {
     /// The lands after a move that [`Mover::expand`] gave for `land`, in the same order.
     fn play(&mut self, land: &Land, id: MoveId) -> Vec<Land>;
 
+    /// What this mover would give in place of `position`, were it a child.
+    fn simplify(&mut self, position: &Position) -> (Position, Nimber) {
+        (position.clone(), Nimber::ZERO)
+    }
+
     /// Appends hashes that describe `part`, which comes from the latest `glimpse` or `expand`.
     fn describe(&self, part: Part, features: &mut Vec<u32>);
 
@@ -130,7 +141,7 @@ pub trait Mover: Send {
                 continue;
             }
             self.expand(land, &mut children, &mut |_| false)?;
-            for (id, _) in &children.moves {
+            for (id, ..) in &children.moves {
                 let others = lands[..index].iter().chain(&lands[index + 1..]).cloned();
                 positions.push(others.chain(self.play(land, *id)).collect());
             }

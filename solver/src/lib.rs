@@ -28,10 +28,13 @@ mod searcher;
 mod settings;
 mod solver;
 mod table;
+mod train;
 
 pub use census::{Census, CensusError, census};
+pub use guide::{Guide, GuideError};
 pub use numbers::{chance_of_loss, estimate_from_fork, estimate_from_moves};
 pub use outbox::Proved;
 pub use searcher::{Report, STACK_SIZE, SearchError, Searcher};
 pub use settings::Settings;
 pub use solver::{LearnError, Solver};
+pub use train::{Example, Fit, Lessons, practise};

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sprouts_games::{
-    Children, Estimate, Fact, Fingerprint, Land, Mover, Nimber, Node, Position, Split,
+    Children, Estimate, Fact, Fingerprint, Land, Mover, Nimber, Node, Outcome, Position, Split,
     TooManyMoves, TreeName,
 };
 use thiserror::Error;
 
-use crate::guide::Guide;
+use crate::guide::Guesser;
 use crate::numbers::{Limits, is_hopeless};
 use crate::solver::Shared;
 use crate::table::Record;
@@ -17,6 +17,8 @@ use crate::{misere, normal};
 
 /// The stack that a thread needs to search the longest game.
 pub const STACK_SIZE: usize = 64 << 20;
+
+static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// Why a node cannot be searched.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -43,9 +45,10 @@ pub struct Report {
 /// What a thread keeps between searches.
 pub(crate) struct Local {
     pub(crate) mover: Box<dyn Mover>,
-    /// The mover's latest output.
+    pub(crate) nimber_mover: Box<dyn Mover>,
+    /// The latest output of either.
     pub(crate) generated: Children,
-    pub(crate) guide: Guide,
+    pub(crate) guesser: Guesser,
     pub(crate) normal: normal::Scratch,
     pub(crate) misere: misere::Scratch,
 }
@@ -62,8 +65,9 @@ impl Searcher {
         let settings = &shared.settings;
         let local = Local {
             mover: shared.game.rules().mover(settings.mover_memory()),
+            nimber_mover: shared.game.rules().nimber_mover(settings.mover_memory()),
             generated: Children::default(),
-            guide: Guide::new(),
+            guesser: Guesser::new(settings.guide.clone()),
             normal: normal::Scratch::new(settings.cache_memory()),
             misere: misere::Scratch::new(settings.cache_memory()),
         };
@@ -106,11 +110,10 @@ impl Searcher {
 
     /// How an open `node` depends on others, with the table's estimates or first ones.
     ///
-    /// It is [`Split::Moves`] for a root (all its moves, as [`Node::plain`]), a couple of one land
-    /// (with the smaller heaps among them) and a misère sum that has moves. Except under a root,
-    /// known nimbers are folded into heaps, small lands are trees, and won children are left out.
+    /// A root splits into all its moves, as [`Node::plain`]. Below any other node, known nimbers
+    /// are folded into heaps, lands are simplified or replaced by trees, and won children are left
+    /// out.
     pub fn split(&mut self, node: &Node) -> Result<Split, SearchError> {
-        static NEVER: AtomicBool = AtomicBool::new(false);
         let mut search = self.start(u64::MAX, &NEVER);
         match node {
             Node::Root(position, play) => Ok(Split::Moves(search.plain_moves(position, *play)?)),
@@ -121,16 +124,8 @@ impl Searcher {
 
     /// The nimber of `position`, if the table holds that of every land.
     pub fn known_nimber(&mut self, position: &Position) -> Option<Nimber> {
-        let Local {
-            mover, generated, ..
-        } = &mut self.local;
-        mover.glimpse(position.lands(), generated);
-        generated
-            .lands()
-            .iter()
-            .try_fold(Nimber::ZERO, |sum, land| {
-                Some(sum + self.shared.table.get(land.fingerprint).nimber()?)
-            })
+        let (unknown, heap) = self.start(0, &NEVER).simplify(position);
+        unknown.lands().is_empty().then_some(heap)
     }
 }
 
@@ -223,8 +218,8 @@ impl Search<'_> {
     }
 
     /// Publishes a fact that was dear enough.
-    pub(crate) fn offer(&self, cost: u64, fact: impl FnOnce() -> Option<Fact>) {
-        if cost >= self.shared.settings.publish_cost
+    pub(crate) fn offer(&self, cost: u64, outcome: Outcome, fact: impl FnOnce() -> Option<Fact>) {
+        if cost >= self.shared.settings.least_published(outcome)
             && let Some(fact) = fact()
         {
             let mut outbox = self.shared.outbox.lock();
@@ -253,7 +248,7 @@ impl Search<'_> {
             }
         });
         if let Some(outcome) = outcome {
-            self.offer(record.cost(), || Fact::of(&node(), outcome));
+            self.offer(record.cost(), outcome, || Fact::of(&node(), outcome));
         } else if must_ask {
             let subjects = node().subjects();
             let mut outbox = outbox.lock();

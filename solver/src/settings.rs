@@ -1,5 +1,9 @@
 //! How a solver is set up, and how it divides its memory.
 
+use sprouts_games::Outcome;
+
+use crate::Guide;
+
 /// How a solver is set up. Build it as `Settings { memory, ..Settings::default() }`.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -11,10 +15,15 @@ pub struct Settings {
     /// Facts that cost fewer children than this stay local. `u64::MAX` publishes only the results
     /// of searches.
     pub publish_cost: u64,
+    /// A loss is published at this fraction of `publish_cost`. Losses are few, and each wins all
+    /// its parents at once.
+    pub loss_discount: u64,
     /// A node that has cost this many children is asked about, once. `u64::MAX` never asks.
     pub ask_cost: u64,
     /// In misère play, lands with at most this many lives are replaced by their trees.
     pub tree_lives: u32,
+    /// What orders the search in normal play.
+    pub guide: Guide,
 }
 
 impl Default for Settings {
@@ -23,8 +32,19 @@ impl Default for Settings {
             memory: 1 << 30,
             threads: 1,
             publish_cost: 1_000,
+            loss_discount: 20,
             ask_cost: 5_000,
             tree_lives: 8,
+            guide: Guide::built_in(),
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn least_published(&self, outcome: Outcome) -> u64 {
+        match outcome {
+            Outcome::Win => self.publish_cost,
+            Outcome::Loss => self.publish_cost / self.loss_discount.max(1),
         }
     }
 }
@@ -44,6 +64,7 @@ impl Settings {
         self.memory / 8 / self.threads.max(1)
     }
 
+    /// For each kind of play.
     pub(crate) fn mover_memory(&self) -> usize {
         self.thread_share()
     }

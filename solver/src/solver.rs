@@ -50,7 +50,11 @@ impl Solver {
             forest: Forest::new(),
             outbox: Mutex::default(),
             children: 0.into(),
-            reader: Mutex::new((game.rules().mover(1 << 20), Children::default())),
+            reader: Mutex::new((
+                game.rules()
+                    .nimber_mover(settings.mover_memory().min(16 << 20)),
+                Children::default(),
+            )),
         }))
     }
 
@@ -65,13 +69,8 @@ impl Solver {
         let print = |land: &Land| shared.fingerprints(std::slice::from_ref(land))[0];
         let contrary = match fact {
             Fact::Nimber(land, nimber) | Fact::NotNimber(land, nimber) => {
-                let (print, is_it) = (print(land), matches!(fact, Fact::Nimber(..)));
-                (!shared.accept(print, *nimber, Outcome::loss_if(is_it), cost)).then(
-                    || match shared.table.get(print).nimber() {
-                        Some(known) => Fact::Nimber(land.clone(), known),
-                        None => Fact::NotNimber(land.clone(), *nimber),
-                    },
-                )
+                let outcome = Outcome::loss_if(matches!(fact, Fact::Nimber(..)));
+                shared.accept_couple(land, *nimber, outcome, cost).err()
             }
             Fact::Misere(sum, outcome) => {
                 let lands = shared.fingerprints(sum.lands().lands());
@@ -140,6 +139,30 @@ impl Shared {
 
     fn find_tree(&self, name: TreeName) -> Result<TreeId, LearnError> {
         self.forest.find(name).ok_or(LearnError::UnknownTree(name))
+    }
+
+    /// Files a couple's outcome under the land that the search would meet in its place. The error
+    /// is the fact known against it.
+    fn accept_couple(
+        &self,
+        land: &Land,
+        heap: Nimber,
+        outcome: Outcome,
+        cost: u64,
+    ) -> Result<(), Fact> {
+        let (simpler, spare) = self.reader.lock().0.simplify(&land.clone().into());
+        let (filed, spare) = match simpler.lands() {
+            [only] => (only, spare),
+            _ => (land, Nimber::ZERO),
+        };
+        let print = self.fingerprints(std::slice::from_ref(filed))[0];
+        if self.accept(print, heap + spare, outcome, cost) {
+            return Ok(());
+        }
+        Err(match self.table.get(print).nimber() {
+            Some(known) => Fact::Nimber(land.clone(), known + spare),
+            None => Fact::NotNimber(land.clone(), heap),
+        })
     }
 
     /// Files a couple's outcome, unless the table holds the other.

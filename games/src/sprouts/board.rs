@@ -78,6 +78,21 @@ impl Board {
         self.port_count = 0;
     }
 
+    #[inline]
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.regions.clone_from(&other.regions);
+        self.partner.copy_from(&other.partner, other.port_count);
+        self.owner.copy_from(&other.owner, other.port_count);
+        self.port_count = other.port_count;
+    }
+
+    /// The caller sees to the far sides of its ports.
+    #[inline]
+    pub(super) fn drop_region(&mut self, index: u16) {
+        let region = &mut self.regions[usize::from(index)];
+        (region.is_dropped, region.ports) = (true, 0);
+    }
+
     /// Adds a region. The caller then [connects](Self::connect) its ports.
     pub(super) fn push(&mut self, shapes: &Shapes, shape: ShapeId, zeros: u16) {
         let index = self.regions.len() as u16;
@@ -118,10 +133,7 @@ impl Board {
         shape_move: &ShapeMove,
         zeros: [u16; 2],
     ) {
-        self.regions.clone_from(&parent.regions);
-        self.partner.copy_from(&parent.partner, parent.port_count);
-        self.owner.copy_from(&parent.owner, parent.port_count);
-        self.port_count = parent.port_count;
+        self.copy_from(parent);
 
         let old_first = parent.regions[usize::from(index)].first_port;
         let right_index = parent.regions.len() as u16;
@@ -178,7 +190,7 @@ impl Board {
 
     /// Takes `port` out of its region, and returns the region's index.
     #[inline]
-    fn change(&mut self, shapes: &mut Shapes, port: u16, fate: Fate) -> u16 {
+    pub(super) fn change(&mut self, shapes: &mut Shapes, port: u16, fate: Fate) -> u16 {
         let index = self.owner[port];
         let old = self.regions[usize::from(index)];
         let change = shapes.change(old.shape, port - old.first_port, fate);

@@ -5,19 +5,19 @@
 //! fingerprint hashes the whole order, never just the colours, so two lands never share a name.
 
 use super::board::{Board, Placed, Slots};
-use super::mix;
 use super::shapes::{Shape, Shapes};
 use super::symmetry::{Ranked, is_less, ranked};
+use super::{features, mix};
 use crate::{Children, Fingerprint, Glimpse, Link, Part};
 
 const UNNUMBERED: u16 = u16::MAX;
 
 /// Two independent 64-bit hashes. Each step is one to one, so no state is lost on the way.
-struct Hasher([u64; 2]);
+pub(super) struct Hasher(pub(super) [u64; 2]);
 
 impl Hasher {
     #[inline]
-    fn absorb(&mut self, [x, y]: [u64; 2]) {
+    pub(super) fn absorb(&mut self, [x, y]: [u64; 2]) {
         let [a, b] = self.0;
         self.0 = [
             (a ^ x).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29),
@@ -50,6 +50,7 @@ pub(super) struct Canon {
     region_colour: Slots<u32>,
     place: Slots<u16>,
     site: Slots<u32>,
+    vicinity: Slots<u32>,
     port_colour: Slots<u32>,
     order: Vec<Ranked>,
     mirrored: Vec<Ranked>,
@@ -67,6 +68,7 @@ impl Canon {
             self.regions_left += u16::from(!region.is_dropped);
             for (port, info) in region.port_range().zip(shapes.ports_of(shape)) {
                 self.site[port] = info.site;
+                self.vicinity[port] = info.vicinity;
                 self.port_colour[port] = info.site ^ hash as u32;
                 self.number[port] = UNNUMBERED;
             }
@@ -172,7 +174,7 @@ impl Canon {
             let number = self.number[far_side];
             let is_open = number == UNNUMBERED;
             let rank = std::hint::select_unpredictable(is_open, colour | 1 << 31, number.into());
-            ranked(rank, port)
+            ranked(rank, board.owner[far_side], port)
         }));
         let freedoms = shapes.freedoms_of(shape);
         let least = |order: &mut [Ranked]| freedoms.iter().for_each(|freedom| freedom.apply(order));
@@ -194,13 +196,17 @@ impl Canon {
 
     #[inline]
     fn add_links(&self, board: &Board, out: &mut Children) {
+        let feature = |near: u16, far: u16| {
+            let zeros = board.regions[usize::from(board.owner[far])].zeros;
+            features::of_link(self.vicinity[near], self.site[far], zeros)
+        };
         for number in 0..self.port_count {
             let port = self.ports[number];
             let far_side = board.partner[port];
             if self.number[far_side] > number {
                 out.links.push(Link {
                     parts: [port, far_side].map(|port| self.place[board.owner[port]]),
-                    sites: [port, far_side].map(|port| self.site[port]),
+                    features: [feature(port, far_side), feature(far_side, port)],
                 });
             }
         }

@@ -4,11 +4,12 @@ use hashbrown::HashMap;
 
 use super::board::Board;
 use super::canon::Canon;
+use super::fragments::Fragments;
 use super::region::{Region, Spot};
 use super::shape_moves::{NO_PORT, ShapeMove};
 use super::shapes::Shapes;
 use super::{features, key};
-use crate::{Children, Land, MoveId, Mover, Part, Position, TooManyMoves};
+use crate::{Children, Land, MoveId, Mover, Nimber, Part, Position, TooManyMoves};
 
 /// A land is refused past this many children, or this many regions and ports in all of them.
 const MAX_CHILDREN: usize = 200_000;
@@ -18,12 +19,14 @@ const MAX_PIECES: usize = 3_000_000;
 const BATCH: usize = 8;
 
 pub(super) struct Generator {
-    shapes: Shapes,
+    pub(super) shapes: Shapes,
+    pub(super) fragments: Fragments,
+    is_simplifying: bool,
     memory: usize,
     /// The land on `parent`.
-    loaded: Vec<u8>,
-    parent: Board,
-    child: Board,
+    pub(super) loaded: Vec<u8>,
+    pub(super) parent: Board,
+    pub(super) child: Board,
     canon: Canon,
     key: Vec<u8>,
     unwanted: Children,
@@ -38,9 +41,11 @@ fn unpack(MoveId(id): MoveId) -> (u16, usize, u16) {
 }
 
 impl Generator {
-    pub(super) fn new(memory: usize) -> Self {
+    pub(super) fn new(memory: usize, is_simplifying: bool) -> Self {
         Self {
             shapes: Shapes::default(),
+            fragments: Fragments::default(),
+            is_simplifying,
             // The cache's offsets have 32 bits.
             memory: memory.min(1 << 30),
             loaded: Vec::new(),
@@ -54,13 +59,14 @@ impl Generator {
 
     /// Starts afresh when the cache is full. Nothing that a caller holds between calls names a shape.
     fn make_room(&mut self) {
-        if self.shapes.memory() > self.memory {
+        if self.shapes.memory() + self.fragments.memory() > self.memory {
             self.shapes = Shapes::default();
+            self.fragments = Fragments::default();
             self.loaded.clear();
         }
     }
 
-    fn load(&mut self, land: &Land) {
+    pub(super) fn load(&mut self, land: &Land) {
         if self.loaded != land.key() {
             key::load(land, &mut self.shapes, &mut self.parent);
             self.loaded.clear();
@@ -88,7 +94,7 @@ impl Generator {
         self.child_lands().into_iter().collect()
     }
 
-    fn child_lands(&mut self) -> Vec<Land> {
+    pub(super) fn child_lands(&mut self) -> Vec<Land> {
         let mut lands = Vec::new();
         self.unwanted.clear();
         self.canon.start(&self.shapes, &self.child);
@@ -136,27 +142,24 @@ impl Generator {
         zeros: u16,
         out: &mut Children,
     ) {
-        let least_left = match shape_move.right {
-            None => zeros,
-            Some(_) if shape_move.is_even => zeros.div_ceil(2),
-            Some(_) => 0,
-        };
-        for left in least_left..=zeros {
-            let deal = [left, zeros - left];
-            // While both sides keep an untouched spot nothing more reduces, so only counts change.
-            if left > least_left.max(1) && left < zeros {
-                let right_index = self.parent.regions.len();
-                self.child.regions[usize::from(index)].zeros = deal[0];
-                self.child.regions[right_index].zeros = deal[1];
-            } else {
-                self.child
-                    .play(&mut self.shapes, &self.parent, index, shape_move, deal);
-            }
+        for deal in shape_move.deals(zeros) {
+            let heap = self.make_child(index, shape_move, deal);
             let first_land = out.lands.len() as u32;
             self.canon.start(&self.shapes, &self.child);
             while self.canon.next_land(&self.shapes, &self.child, out) {}
             let lands = first_land..out.lands.len() as u32;
-            out.moves.push((pack(index, number, left), lands));
+            out.moves.push((pack(index, number, deal[0]), lands, heap));
+        }
+    }
+
+    #[inline]
+    fn make_child(&mut self, index: u16, shape_move: &ShapeMove, deal: [u16; 2]) -> Nimber {
+        self.child
+            .play(&mut self.shapes, &self.parent, index, shape_move, deal);
+        if self.is_simplifying {
+            self.simplify_child()
+        } else {
+            Nimber::ZERO
         }
     }
 }
@@ -170,7 +173,8 @@ impl Mover for Generator {
             self.canon.start(&self.shapes, &self.parent);
             self.canon.next_land(&self.shapes, &self.parent, out);
         }
-        out.moves.push((MoveId::default(), 0..lands.len() as u32));
+        out.moves
+            .push((MoveId::default(), 0..lands.len() as u32, Nimber::ZERO));
     }
 
     fn expand(
@@ -187,13 +191,10 @@ impl Mover for Generator {
             let region = self.parent.regions[usize::from(index)];
             for (number, place) in self.shapes.moves_of(region.shape)?.enumerate() {
                 let shape_move = self.shapes.moves[place];
-                let Some(zeros) = region.zeros.checked_sub(shape_move.zeros_used.into()) else {
-                    continue;
-                };
                 if self.has_twin(index, shape_move.killed) {
                     continue;
                 }
-                self.add_children((index, number), &shape_move, zeros, out);
+                self.add_children((index, number), &shape_move, region.zeros, out);
                 if out.count() >= next_question {
                     if out.count() > MAX_CHILDREN || out.parts.len() + out.links.len() > MAX_PIECES
                     {
@@ -216,9 +217,21 @@ impl Mover for Generator {
         let moves = self.shapes.moves_of(region.shape);
         let shape_move = self.shapes.moves[moves.expect("`expand` listed them").start + number];
         let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
-        self.child
-            .play(&mut self.shapes, &self.parent, index, &shape_move, deal);
+        self.make_child(index, &shape_move, deal);
         self.child_lands()
+    }
+
+    fn simplify(&mut self, position: &Position) -> (Position, Nimber) {
+        if !self.is_simplifying {
+            return (position.clone(), Nimber::ZERO);
+        }
+        let (mut lands, mut heap) = (Vec::new(), Nimber::ZERO);
+        for land in position.lands() {
+            key::load(land, &mut self.shapes, &mut self.child);
+            heap += self.simplify_child();
+            lands.extend(self.child_lands());
+        }
+        (lands.into_iter().collect(), heap)
     }
 
     fn describe(&self, part: Part, out: &mut Vec<u32>) {

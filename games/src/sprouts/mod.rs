@@ -7,6 +7,7 @@
 mod board;
 mod canon;
 mod features;
+mod fragments;
 mod generator;
 mod key;
 mod notation;
@@ -33,7 +34,7 @@ pub(crate) struct Sprouts;
 /// Reduces, splits and keys regions whose letters are known to pair up.
 fn position_of(regions: &[Region]) -> Position {
     thread_local! {
-        static GENERATOR: RefCell<Generator> = RefCell::new(Generator::new(1 << 20));
+        static GENERATOR: RefCell<Generator> = RefCell::new(Generator::new(1 << 20, false));
     }
     GENERATOR.with_borrow_mut(|generator| generator.position_of(regions))
 }
@@ -61,7 +62,11 @@ impl Game for Sprouts {
     }
 
     fn mover(&self, memory: usize) -> Box<dyn Mover> {
-        Box::new(Generator::new(memory))
+        Box::new(Generator::new(memory, false))
+    }
+
+    fn nimber_mover(&self, memory: usize) -> Box<dyn Mover> {
+        Box::new(Generator::new(memory, true))
     }
 }
 

@@ -29,6 +29,21 @@ pub(super) struct ShapeMove {
     pub(super) is_even: bool,
 }
 
+impl ShapeMove {
+    /// The ways to deal a region's `zeros` untouched spots to the left and the right.
+    #[inline]
+    pub(super) fn deals(&self, zeros: u16) -> impl Iterator<Item = [u16; 2]> + use<> {
+        let end = (zeros + 1).saturating_sub(self.zeros_used.into());
+        let spare = end.saturating_sub(1);
+        let least_left = match self.right {
+            None => spare,
+            Some(_) if self.is_even => spare.div_ceil(2),
+            Some(_) => 0,
+        };
+        (least_left..end).map(move |left| [left, spare - left])
+    }
+}
+
 /// Upper bounds on a shape's moves, from the lengths of its boundaries.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MoveCount {

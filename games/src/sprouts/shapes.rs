@@ -5,11 +5,11 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::mix;
 use super::outline::{Outline, PORT};
 use super::region::{END, FIRST_LETTER, ONE, Spot, TWO, spell};
 use super::shape_moves::{self, MoveCount, ShapeMove};
 use super::symmetry::{self, Freedom, Role};
+use super::{features, mix};
 use crate::TooManyMoves;
 
 pub(super) type ShapeId = u32;
@@ -55,6 +55,8 @@ pub(super) struct Change {
 pub(super) struct Port {
     /// A hash of the shape and of the port's orbit in it.
     pub(super) site: u32,
+    /// A hash of just the sightings next to it, for a guide.
+    pub(super) vicinity: u32,
     pub(super) twin: u16,
     pub(super) mirror: u16,
 }
@@ -147,11 +149,18 @@ impl Shapes {
         let id = self.all.len() as ShapeId;
         let (first_port, first_freedom) = (self.ports.len() as u32, self.freedoms.len() as u32);
         let has_mirror = symmetry::analyse(&self.outline, &mut self.freedoms, &mut self.roles);
-        self.ports.extend(self.roles.iter().map(|role| Port {
-            site: mix(hash[1], role.orbit.into()) as u32,
-            twin: role.twin,
-            mirror: role.mirror,
-        }));
+        let vicinities = features::vicinities(&self.outline.walks[0]);
+        self.ports.extend(
+            self.roles
+                .iter()
+                .zip(vicinities)
+                .map(|(role, vicinity)| Port {
+                    site: mix(hash[1], role.orbit.into()) as u32,
+                    vicinity,
+                    twin: role.twin,
+                    mirror: role.mirror,
+                }),
+        );
         self.changes.resize(self.ports.len(), [None; 2]);
         let first_byte = self.codes.len() as u32;
         self.codes.extend(&self.outline.code);

@@ -2,12 +2,12 @@
 
 use super::outline::{Colour, Outline, PORT};
 
-/// A port to be put in order: a colour in the high half, and the port itself in the low half.
+/// A port to be put in order: its colour in the high half, then the region beyond it, then itself.
 pub(super) type Ranked = u64;
 
 #[inline]
-pub(super) fn ranked(colour: u32, port: u16) -> Ranked {
-    u64::from(colour) << 32 | u64::from(port)
+pub(super) fn ranked(colour: u32, beyond: u16, port: u16) -> Ranked {
+    u64::from(colour) << 32 | u64::from(beyond) << 16 | u64::from(port)
 }
 
 #[inline]
@@ -50,9 +50,16 @@ impl Freedom {
             Self::Turn { first, ports, step } => {
                 let cycle = &mut order[usize::from(first)..][..ports.into()];
                 let from = |start: usize| cycle[start..].iter().chain(&cycle[..start]);
+                let beyond = |place: usize| (cycle[place] >> 16) as u16;
+                let cuts = |start: usize| {
+                    beyond(start) == beyond(start.checked_sub(1).unwrap_or(cycle.len() - 1))
+                };
                 let (mut best, mut start) = (0, usize::from(step));
                 while start < cycle.len() {
-                    if is_less(from(start), from(best)) {
+                    // Equal neighbours have equal colours, but a start may still cut one in two.
+                    let is_better = is_less(from(start), from(best))
+                        || cuts(best) && !cuts(start) && !is_less(from(best), from(start));
+                    if is_better {
                         best = start;
                     }
                     start += usize::from(step);
@@ -171,7 +178,7 @@ fn add_mirror(outline: &Outline, freedoms: &[Freedom], roles: &mut [Role]) -> bo
     // The mirror adds nothing if turns and shuffles can undo it.
     let mut order: Vec<_> = roles
         .iter()
-        .map(|role| ranked(role.mirror.into(), 0))
+        .map(|role| ranked(role.mirror.into(), 0, 0))
         .collect();
     freedoms
         .iter()

@@ -196,6 +196,8 @@ impl Search<'_> {
     fn list_children(&mut self, sum: &Sum, totals: &Totals) -> Result<Expansions, TooManyMoves> {
         let forest = &self.shared.forest;
         let first = self.local.misere.path.len();
+        // As in normal play, coming back to a node generates nothing, so any budget gets further.
+        let is_new = self.shared.table.get(totals.fingerprint()).is_empty();
         let mut expansions = Expansions::new();
 
         // Moves in trees come first, since they need no generating.
@@ -213,7 +215,7 @@ impl Search<'_> {
                 )
             })
         });
-        if self.add_children(first, star.into_iter().chain(in_trees)) {
+        if self.add_children(first, is_new, star.into_iter().chain(in_trees)) {
             return Ok(expansions);
         }
 
@@ -243,7 +245,7 @@ impl Search<'_> {
             let in_land = (0..).zip(&expansion.children);
             let in_land =
                 in_land.map(|(child, made)| (Source::Land { place, child }, rest + made.totals));
-            let is_won = self.add_children(first, in_land);
+            let is_won = self.add_children(first, is_new, in_land);
             expansions.push(Some(expansion));
             if is_won {
                 break;
@@ -257,6 +259,7 @@ impl Search<'_> {
     fn add_children(
         &mut self,
         first: usize,
+        is_new: bool,
         children: impl Iterator<Item = (Source, Totals)> + Clone,
     ) -> bool {
         self.shared
@@ -265,7 +268,7 @@ impl Search<'_> {
         let mut count = 0;
         let mut is_won = false;
         for (source, totals) in children {
-            count += 1;
+            count += usize::from(is_new);
             let estimate = self.look_up(&totals).unwrap_or_else(|| totals.guess());
             let path = &mut self.local.misere.path;
             match estimate.outcome() {

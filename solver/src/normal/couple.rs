@@ -105,7 +105,7 @@ impl Search<'_> {
                 Source::Heap(smaller) => self.couple(land, lead, smaller, child_limits),
                 Source::Move(index) => {
                     let child = &expansion.children[index as usize];
-                    let lands = self.local.mover.play(land, child.id);
+                    let lands = self.local.nimber_mover.play(land, child.id);
                     let leads = expansion.leads_of(child);
                     self.sum(&lands, leads, visit.heap + child.known, child_limits)
                 }

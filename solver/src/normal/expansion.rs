@@ -49,7 +49,9 @@ impl Search<'_> {
         }
         let table = &self.shared.table;
         let Local {
-            mover, generated, ..
+            nimber_mover,
+            generated,
+            ..
         } = &mut *self.local;
         let (mut checked, mut warmed, mut seen, mut is_won) = (0, 0, 0, false);
         let mut check = |children: &Children| {
@@ -61,7 +63,7 @@ impl Search<'_> {
             warmed = children.lands().len();
             for index in checked..children.count() {
                 let mut lands = children.get(index).1.iter();
-                let nimber = lands.try_fold(Nimber::ZERO, |sum, land| {
+                let nimber = lands.try_fold(children.heap(index), |sum, land| {
                     Some(sum + table.get(land.fingerprint).nimber()?)
                 });
                 if let Some(nimber) = nimber {
@@ -72,7 +74,7 @@ impl Search<'_> {
             checked = children.count();
             is_won
         };
-        let listed = mover.expand(land, generated, &mut check);
+        let listed = nimber_mover.expand(land, generated, &mut check);
         let is_won = check(generated);
         self.count(self.local.generated.count());
         if is_won {
@@ -87,12 +89,19 @@ impl Search<'_> {
         Ok(Expanded::Whole(expansion))
     }
 
+    /// Puts `lands` in `local.generated`.
+    pub(super) fn glimpse_normal(&mut self, lands: &[Land]) {
+        self.local
+            .nimber_mover
+            .glimpse(lands, &mut self.local.generated);
+    }
+
     /// Turns `local.generated` into an expansion.
     pub(super) fn fold_children(&mut self) -> Expansion {
         let Local {
-            mover,
+            nimber_mover,
             generated,
-            guide,
+            guesser,
             normal,
             ..
         } = &mut *self.local;
@@ -102,7 +111,7 @@ impl Search<'_> {
         normal.seen.clear();
         for index in 0..generated.count() {
             let (id, lands) = generated.get(index);
-            let mut known = Nimber::ZERO;
+            let mut known = generated.heap(index);
             unknown.clear();
             for (place, land) in (0..).zip(lands) {
                 if let Some(nimber) = self.shared.table.get(land.fingerprint).nimber() {
@@ -128,12 +137,13 @@ impl Search<'_> {
                 let land = &lands[usize::from(place)];
                 Lead {
                     fingerprint: land.fingerprint,
-                    guess: guide.guess(&**mover, generated, land),
+                    guess: guesser.guess(&**nimber_mover, generated, land),
                     place,
                 }
             }));
             if unknown.len() > 1 {
-                leads[first..].sort_by(|a, b| a.guess.loss.total_cmp(&b.guess.loss));
+                leads[first..]
+                    .sort_by(|a, b| a.guess.difficulty().total_cmp(&b.guess.difficulty()));
             }
             let leads = first as u32..leads.len() as u32;
             children.push(Child { id, known, leads });

@@ -12,23 +12,27 @@ impl Search<'_> {
         position: &Position,
         heap: Nimber,
     ) -> Result<Split, TooManyMoves> {
-        let lands = position.lands();
-        if let [land] = lands {
+        let (simpler, spare) = self.simplify(position);
+        let is_simpler = simpler != *position;
+        let (lands, heap) = (simpler.lands(), heap + spare);
+        if let ([land], false) = (lands, is_simpler) {
             return self.split_land(land, heap);
         }
-        self.glimpse(lands);
+        self.glimpse_normal(lands);
         let folded = self.fold_children();
         let whole = &folded.children[0];
         let (leads, heap) = (folded.leads_of(whole), heap + whole.known);
         let table = &self.shared.table;
-        Ok(match sum::plan(table, leads, heap, Nimber::ZERO) {
-            Ok(step) if step.is_test && step.lead == 0 && leads.len() == lands.len() => {
+        Ok(match sum::plan(table, leads, heap, Nimber::ZERO).0 {
+            sum::Step::Side { test, .. }
+                if !is_simpler && test.lead == 0 && leads.len() == lands.len() =>
+            {
                 Split::Fork {
-                    test: self.branch(lands, &leads[..1], step.heap).into(),
-                    if_lost: self.branch(lands, &leads[1..], heap + step.heap).into(),
+                    test: self.branch(lands, &leads[..1], test.heap).into(),
+                    if_lost: self.branch(lands, &leads[1..], heap + test.heap).into(),
                 }
             }
-            _ if lands.is_empty() => Split::Moves(
+            _ if position.lands().is_empty() => Split::Moves(
                 heap.below()
                     .map(|smaller| self.branch(&[], &[], smaller))
                     .collect(),
@@ -39,14 +43,15 @@ impl Search<'_> {
 
     fn split_land(&mut self, land: &Land, heap: Nimber) -> Result<Split, TooManyMoves> {
         let lands = std::slice::from_ref(land);
-        self.glimpse(lands);
+        self.glimpse_normal(lands);
         let glimpse = &self.local.generated.lands()[0];
         let lead = Lead {
             fingerprint: glimpse.fingerprint,
-            guess: self
-                .local
-                .guide
-                .guess(&*self.local.mover, &self.local.generated, glimpse),
+            guess: self.local.guesser.guess(
+                &*self.local.nimber_mover,
+                &self.local.generated,
+                glimpse,
+            ),
             place: 0,
         };
         let Expanded::Whole(expansion) = self.expand(land, lead.fingerprint, None)? else {
@@ -59,7 +64,7 @@ impl Search<'_> {
         for child in &expansion.children {
             let (leads, heap) = (expansion.leads_of(child), heap + child.known);
             if sum::estimate(&self.shared.table, leads, heap).outcome() != Some(Outcome::Win) {
-                let lands = self.local.mover.play(land, child.id);
+                let lands = self.local.nimber_mover.play(land, child.id);
                 branches.push(self.folded_branch(&lands, leads, heap));
             }
         }

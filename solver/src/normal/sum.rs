@@ -4,52 +4,95 @@
 use sprouts_games::{Estimate, Land, Nimber, Outcome, Position};
 
 use super::Lead;
-use crate::numbers::{Limits, hopeless, is_hopeless};
+use crate::guide::Odds;
+use crate::numbers::{Limits, hopeless, is_hopeless, unvisited};
 use crate::searcher::Search;
 use crate::table::{Record, Table};
 
-/// Finding a nimber ends with the proof of a loss, of which about this much is still to come.
-const SIDE_SHARE: f32 = 0.5;
+/// Finding a nimber ends with the proof of a loss, which counts for this much.
+const SIDE_SHARE: f32 = 1.0;
 
+#[inline]
 fn couple_estimate(table: &Table, lead: &Lead, record: Record, heap: Nimber) -> Estimate {
     let known = table.couple(lead.fingerprint, record, heap);
-    known.unwrap_or_else(|| lead.guess.couple(heap))
+    known.unwrap_or_else(|| lead.guess.couple(heap, record.lacks()))
 }
 
-/// The least nimber from `least` on that a land may have, and the estimate of that couple.
-fn next_test(table: &Table, lead: &Lead, record: Record, least: Nimber) -> (Nimber, Estimate) {
-    let mut heap = least;
-    loop {
-        let estimate = couple_estimate(table, lead, record, heap);
-        if estimate.outcome() != Some(Outcome::Win) {
-            return (heap, estimate);
+/// The next couple to settle on the way to a side land's nimber.
+#[derive(Clone, Copy)]
+pub(super) struct Test {
+    /// The land, by its place among the leads.
+    pub(super) lead: usize,
+    pub(super) heap: Nimber,
+    estimate: Estimate,
+    /// The work that is left should the couple be won.
+    afterwards: f32,
+}
+
+impl Test {
+    /// Tests the least nimber from `least` on that the land may have.
+    fn of(
+        table: &Table,
+        leads: &[Lead],
+        lead: usize,
+        record: Record,
+        least: Nimber,
+        odds: Odds,
+    ) -> Self {
+        let mut heap = least;
+        loop {
+            let estimate = couple_estimate(table, &leads[lead], record, heap);
+            if estimate.outcome() != Some(Outcome::Win) {
+                let afterwards = SIDE_SHARE * leads[lead].guess.loss_work(odds.likeliest());
+                return Self {
+                    lead,
+                    heap,
+                    estimate,
+                    afterwards,
+                };
+            }
+            heap.0 += 1;
         }
-        heap.0 += 1;
+    }
+
+    /// The work to find the nimber.
+    fn work(&self) -> f32 {
+        self.estimate
+            .loss()
+            .min(self.estimate.win() + self.afterwards)
+    }
+
+    /// The limits at which [`Test::work`] may have grown by `room`.
+    fn limits(&self, room: f32) -> Limits {
+        let mut limits = Limits::NONE;
+        if self.work() < self.estimate.loss() {
+            limits.win = self.estimate.win() + room;
+        } else {
+            limits.loss = self.estimate.loss() + room;
+        }
+        limits
     }
 }
 
 /// What to do next about a sum.
-#[derive(Clone, Copy)]
-pub(super) struct Step {
-    /// The land to search, by its place among the leads, and its heap.
-    pub(super) lead: usize,
-    pub(super) heap: Nimber,
-    pub(super) couple: Estimate,
-    /// Whether other lands wait for this one's nimber.
-    pub(super) is_test: bool,
-    /// The estimate of the whole sum.
-    pub(super) sum: Estimate,
+pub(super) enum Step {
+    /// Nothing: the table settles it.
+    Done,
+    /// Search the one land that is left, by its place among the leads.
+    Last { lead: usize, heap: Nimber },
+    /// Work on a side land. The sum's numbers for a win and a loss are `doubts` times the work.
+    Side { test: Test, doubts: (f32, f32) },
 }
 
-/// The leads come easiest first, and the first has no nimber below `least`. A sum that the table
-/// settles has no step, only an outcome.
+/// The next step, and the estimate of the whole sum. The leads come easiest first, and the first
+/// has no nimber below `least`.
 pub(super) fn plan(
     table: &Table,
     leads: &[Lead],
     mut heap: Nimber,
     least: Nimber,
-) -> Result<Step, Outcome> {
-    let mut first_test = None;
+) -> (Step, Estimate) {
+    let mut sides: Option<(Test, Odds)> = None;
     let mut finding = 0.0;
     let mut hardest: Option<(usize, Record)> = None;
     for (index, lead) in leads.iter().enumerate() {
@@ -58,54 +101,85 @@ pub(super) fn plan(
             heap += nimber;
         } else if let Some((side, record)) = hardest.replace((index, record)) {
             let least = if side == 0 { least } else { Nimber::ZERO };
-            let (nimber, test) = next_test(table, &leads[side], record, least);
-            finding += test.win().min(test.loss()) + SIDE_SHARE * leads[side].guess.loss;
-            first_test.get_or_insert((side, nimber, test));
+            let odds = leads[side].guess.odds(record.lacks());
+            let test = Test::of(table, leads, side, record, least, odds);
+            finding += test.work();
+            sides = Some(sides.map_or((test, odds), |(first, sum)| (first, sum.plus(odds))));
         }
     }
-    let Some((main, record)) = hardest else {
-        return Err(heap.outcome());
+    let Some((lead, record)) = hardest else {
+        return (Step::Done, Estimate::proved(heap.outcome()));
     };
-    let Some((side, nimber, test)) = first_test else {
-        let couple = couple_estimate(table, &leads[main], record, heap);
-        return couple.outcome().map_or(
-            Ok(Step {
-                lead: main,
-                heap,
-                couple,
-                is_test: false,
-                sum: couple,
-            }),
-            Err,
+    let Some((test, odds)) = sides else {
+        let couple = couple_estimate(table, &leads[lead], record, heap);
+        return (
+            couple
+                .outcome()
+                .map_or(Step::Last { lead, heap }, |_| Step::Done),
+            couple,
         );
     };
-    let rest = leads[main].guess;
-    Ok(Step {
-        lead: side,
-        heap: nimber,
-        couple: test,
-        is_test: true,
-        sum: if is_hopeless(test) {
-            hopeless()
-        } else {
-            Estimate::open(finding + rest.win, finding + rest.loss)
-        },
-    })
+    let main = &leads[lead].guess;
+    let doubts = odds.plus(main.odds(record.lacks())).doubts(heap);
+    let main_heap = heap + odds.likeliest();
+    let estimate = Estimate::open(
+        (finding + main.win_work(main_heap)) * doubts.0,
+        (finding + main.loss_work(main_heap)) * doubts.1,
+    );
+    let estimate = if is_hopeless(test.estimate) {
+        hopeless()
+    } else {
+        estimate
+    };
+    (Step::Side { test, doubts }, estimate)
 }
 
 #[inline]
 pub(super) fn estimate(table: &Table, leads: &[Lead], heap: Nimber) -> Estimate {
-    plan(table, leads, heap, Nimber::ZERO).map_or_else(Estimate::proved, |step| step.sum)
+    match leads {
+        [lead] => couple_estimate(table, lead, table.get(lead.fingerprint), heap),
+        _ => plan(table, leads, heap, Nimber::ZERO).1,
+    }
 }
 
 impl Search<'_> {
+    /// The lands of `position` whose nimbers are not known, in their simplest form, and the heap
+    /// that makes up the difference.
+    pub(crate) fn simplify(&mut self, position: &Position) -> (Position, Nimber) {
+        let (mut position, mut heap) = (position.clone(), Nimber::ZERO);
+        loop {
+            self.glimpse_normal(position.lands());
+            let lands = position.lands().iter().zip(self.local.generated.lands());
+            let unknown = lands.filter(|(_, land)| {
+                let nimber = self.shared.table.get(land.fingerprint).nimber();
+                heap += nimber.unwrap_or_default();
+                nimber.is_none()
+            });
+            let unknown = unknown.map(|(land, _)| land.clone()).collect();
+            let (simpler, spare) = self.local.nimber_mover.simplify(&unknown);
+            if simpler == unknown {
+                return (simpler, heap);
+            }
+            (position, heap) = (simpler, heap + spare);
+        }
+    }
+
     pub(crate) fn enter_couple(
         &mut self,
         position: &Position,
         heap: Nimber,
         limits: Limits,
     ) -> Estimate {
-        self.glimpse(position.lands());
+        let (simpler, spare) = self.simplify(position);
+        // A fact from outside may be about the land as it was given.
+        if simpler != *position && position.lands().len() == 1 {
+            self.glimpse_normal(position.lands());
+            if let Some(settled) = self.settled(self.local.generated.lands()[0].fingerprint, heap) {
+                return settled;
+            }
+        }
+        let (position, heap) = (simpler, heap + spare);
+        self.glimpse_normal(position.lands());
         let folded = self.fold_children();
         let whole = &folded.children[0];
         let (leads, heap) = (folded.leads_of(whole), heap + whole.known);
@@ -124,50 +198,45 @@ impl Search<'_> {
         mut heap: Nimber,
         limits: Limits,
     ) -> Estimate {
+        let table = &self.shared.table;
+        let land_of = |lead: &Lead| &lands[usize::from(lead.place)];
         let mut least = Nimber::ZERO;
-        let mut returned = crate::numbers::unvisited();
+        let mut returned = unvisited();
         let mut has_searched = false;
         loop {
-            let step = match plan(&self.shared.table, leads, heap, least) {
-                Ok(step) => step,
-                Err(outcome) => return Estimate::proved(outcome),
-            };
-            if has_searched && self.must_return(step.sum, limits) {
-                return step.sum;
+            let (step, estimate) = plan(table, leads, heap, least);
+            if has_searched && self.must_return(estimate, limits) {
+                return estimate;
             }
             has_searched = true;
-            let lead = &leads[step.lead];
-            let land = &lands[usize::from(lead.place)];
-            if !step.is_test {
-                return self.couple(land, lead, step.heap, limits);
-            }
-
-            // The sum's numbers both grow with the lesser of the test's.
-            let room = (limits.win - step.sum.win()).min(limits.loss - step.sum.loss());
-            let mut test_limits = Limits::NONE;
-            if step.couple.win() < step.couple.loss() {
-                test_limits.win = step.couple.win() + room;
-            } else {
-                test_limits.loss = step.couple.loss() + room;
-            }
-            let test_limits = test_limits.beyond(returned);
-            let tested = self.couple(land, lead, step.heap, test_limits);
-            returned = crate::numbers::unvisited();
+            let (test, doubts) = match step {
+                Step::Done => return estimate,
+                Step::Last { lead, heap } => {
+                    return self.couple(land_of(&leads[lead]), &leads[lead], heap, limits);
+                }
+                Step::Side { test, doubts } => (test, doubts),
+            };
+            let side = &leads[test.lead];
+            let room = ((limits.win - estimate.win()) / doubts.0)
+                .min((limits.loss - estimate.loss()) / doubts.1);
+            let test_limits = test.limits(room).beyond(test.estimate).beyond(returned);
+            let tested = self.couple(land_of(side), side, test.heap, test_limits);
+            returned = unvisited();
             match tested.outcome() {
                 None if is_hopeless(tested) => return tested,
                 None => returned = tested,
-                Some(_) if step.lead > 0 => {
+                Some(_) if test.lead > 0 => {
                     // The lands before it were known a moment ago.
                     while let Some(nimber) = leads
                         .first()
-                        .and_then(|lead| self.shared.table.get(lead.fingerprint).nimber())
+                        .and_then(|lead| table.get(lead.fingerprint).nimber())
                     {
                         (leads, heap, least) = (&leads[1..], heap + nimber, Nimber::ZERO);
                     }
                 }
-                Some(Outcome::Win) => least = Nimber(step.heap.0 + 1),
+                Some(Outcome::Win) => least = Nimber(test.heap.0 + 1),
                 Some(Outcome::Loss) => {
-                    (leads, heap, least) = (&leads[1..], heap + step.heap, Nimber::ZERO);
+                    (leads, heap, least) = (&leads[1..], heap + test.heap, Nimber::ZERO);
                 }
             }
         }

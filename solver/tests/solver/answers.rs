@@ -148,6 +148,12 @@ fn answers_do_not_depend_on_how_the_search_is_cut() {
 }
 
 #[test]
+fn a_misere_search_gets_on_however_small_its_budget() {
+    assert_answers_in_slices(Play::Misere, 1);
+    assert_answers_in_slices(Play::Misere, 30);
+}
+
+#[test]
 fn one_thread_does_the_same_work_every_time() {
     let run = || {
         let solver = solver_with(|it| it.memory = 4 << 20);

@@ -1,0 +1,50 @@
+//! Fragments that can replace each other in any land, in normal play.
+//!
+//! A fragment is a few regions that meet the rest of a land in a few spots. The rest can only use
+//! those spots up, so many fragments act exactly like a smaller one beside a nim-heap: `0.A` like
+//! `2A`, and `22A` like `2A` and `*1`. Each such rule is proved here when it is first needed.
+//! `docs/search.md` has the argument.
+
+mod kind;
+mod peel;
+mod prove;
+
+use hashbrown::HashMap;
+
+use self::kind::Kinds;
+use self::peel::{Cluster, Rule};
+use self::prove::Studied;
+use super::board::Board;
+use crate::Position;
+
+/// The most lives of a fragment, by the number of spots that it shares with the rest.
+/// Larger ones cost more to prove than they save.
+const MAX_LIVES: [u16; MAX_SHARED + 1] = [0, 6, 5];
+const MAX_SHARED: usize = 2;
+
+/// Away from its land, a fragment's shared spot `i` leads to a *marker*: a region with
+/// `FIRST_MARKER + i` untouched spots, more than any real one, in which nobody moves.
+const FIRST_MARKER: u16 = 2_000;
+
+/// What one generator has proved about fragments. It depends on the fragments alone, never on the
+/// order in which they came, so all threads and workers simplify a land in the same way.
+#[derive(Default)]
+pub(super) struct Fragments {
+    /// By a hash of how a fragment is put together: its place in `rules`.
+    patterns: HashMap<[u64; 2], u32>,
+    rules: Vec<Option<Rule>>,
+    kinds: Kinds,
+    studied: Vec<Studied>,
+    places: HashMap<Position, u32>,
+    clusters: Vec<Cluster>,
+    spare_boards: Vec<Board>,
+}
+
+impl Fragments {
+    /// Roughly the bytes in use.
+    pub(super) fn memory(&self) -> usize {
+        const STUDIED_BYTES: usize = 1_000;
+        const RULE_BYTES: usize = 150;
+        self.studied.len() * STUDIED_BYTES + self.rules.len() * RULE_BYTES
+    }
+}

@@ -1,0 +1,134 @@
+//! From the network's outputs to first estimates.
+
+use sprouts_games::{Estimate, Nimber};
+
+use super::network::{
+    HEAP_CLASSES, LOSS_WORK, NIMBERS, OUTPUTS, Size, WIN_WORK, chances, exp2, log2,
+};
+
+// An estimate is a power of the expected work, divided by a power of the chance of that outcome.
+const LOSS_WORK_POWER: f32 = 0.45;
+const WIN_WORK_POWER: f32 = 0.4;
+const LOSS_DOUBT: f32 = 0.7;
+const WIN_DOUBT: f32 = 0.5;
+const SPREAD: f32 = 0.0;
+const LOSS_MOVES: f32 = 0.6;
+const WIN_MOVES: f32 = 0.4;
+const LOSS_LIVES: f32 = 0.0;
+const WIN_LIVES: f32 = 0.0;
+/// The logarithm of a factor on the work for a win.
+const WIN_SHIFT: f32 = 0.0;
+/// No outcome is thought less likely than this.
+const LEAST_CHANCE: f32 = 0.002;
+
+/// Works are kept as logarithms, in steps of this fraction of a doubling.
+const WORK_STEPS: f32 = 6.0;
+
+/// What is expected of a land that has not been searched.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Guess {
+    odds: [u16; NIMBERS],
+    /// For a loss, then for a win.
+    works: [u8; 2 * HEAP_CLASSES],
+}
+
+/// The chance of each small nimber.
+#[derive(Clone, Copy)]
+pub(crate) struct Odds([f32; NIMBERS]);
+
+impl Odds {
+    /// The odds of a sum of two lands.
+    #[inline]
+    pub(crate) fn plus(self, other: Self) -> Self {
+        let mut sum = [0.0; NIMBERS];
+        for ours in 0..NIMBERS {
+            for (total, chance) in sum.iter_mut().enumerate() {
+                *chance += self.0[ours] * other.0[ours ^ total];
+            }
+        }
+        Self(sum)
+    }
+
+    #[inline]
+    pub(crate) fn likeliest(self) -> Nimber {
+        let best = (1..NIMBERS).fold(0, |best, next| {
+            if self.0[next] > self.0[best] {
+                next
+            } else {
+                best
+            }
+        });
+        Nimber(best as u16)
+    }
+
+    /// What the work for a win and for a loss beside `heap` is multiplied by, for being in doubt.
+    #[inline]
+    pub(crate) fn doubts(self, heap: Nimber) -> (f32, f32) {
+        let lost = self.0.get(usize::from(heap.0)).copied().unwrap_or(0.0);
+        let doubt = |chance: f32, power: f32| exp2(-power * log2(chance + LEAST_CHANCE));
+        (doubt(1.0 - lost, WIN_DOUBT), doubt(lost, LOSS_DOUBT))
+    }
+}
+
+impl Guess {
+    #[inline(always)]
+    pub(super) fn new(outputs: &[f32; OUTPUTS], size: Size) -> Self {
+        let mut guess = Self::default();
+        let spread = 1.0 + 50_000.0 * (f32::from(size.lives) * SPREAD).min(0.2);
+        for (odds, chance) in guess.odds.iter_mut().zip(chances(outputs)) {
+            *odds = (chance * 50_000.0 + spread) as u16;
+        }
+        let lives = f32::from(size.lives);
+        let loss = LOSS_MOVES * size.log_moves + LOSS_LIVES * lives + 4.0;
+        let win = WIN_MOVES * size.log_moves + WIN_LIVES * lives + WIN_SHIFT + 4.0;
+        for class in 0..HEAP_CLASSES {
+            let loss = LOSS_WORK_POWER * outputs[LOSS_WORK + class] + loss;
+            let win = WIN_WORK_POWER * outputs[WIN_WORK + class] + win;
+            guess.works[class] = (loss * WORK_STEPS) as u8;
+            guess.works[HEAP_CLASSES + class] = (win * WORK_STEPS) as u8;
+        }
+        guess
+    }
+
+    /// The odds, given a mask of nimbers that the land lacks.
+    #[inline]
+    pub(crate) fn odds(&self, lacks: u32) -> Odds {
+        let odds: [u32; NIMBERS] =
+            std::array::from_fn(|nimber| u32::from(self.odds[nimber]) * (!lacks >> nimber & 1));
+        let scale = 1.0 / (odds.iter().sum::<u32>() + 1) as f32;
+        Odds(odds.map(|odds| odds as f32 * scale))
+    }
+
+    #[inline]
+    fn log_work(&self, first_output: usize, heap: Nimber) -> f32 {
+        let class = usize::from(heap.0).min(HEAP_CLASSES - 1);
+        f32::from(self.works[first_output - LOSS_WORK + class]) / WORK_STEPS
+    }
+
+    /// The work to prove the land lost beside `heap`, should it be.
+    #[inline]
+    pub(crate) fn loss_work(&self, heap: Nimber) -> f32 {
+        exp2(self.log_work(LOSS_WORK, heap))
+    }
+
+    /// The work to prove the land won beside `heap`, should it be.
+    #[inline]
+    pub(crate) fn win_work(&self, heap: Nimber) -> f32 {
+        exp2(self.log_work(WIN_WORK, heap))
+    }
+
+    /// The work to find the land's nimber.
+    #[inline]
+    pub(crate) fn difficulty(&self) -> f32 {
+        self.loss_work(self.odds(0).likeliest())
+    }
+
+    #[inline]
+    pub(crate) fn couple(&self, heap: Nimber, lacks: u32) -> Estimate {
+        let (win_doubt, loss_doubt) = self.odds(lacks).doubts(heap);
+        Estimate::open(
+            self.win_work(heap) * win_doubt,
+            self.loss_work(heap) * loss_doubt,
+        )
+    }
+}

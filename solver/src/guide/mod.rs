@@ -1,0 +1,16 @@
+//! The guide: a small network that guesses a land's nimber and the work to prove it. It sets the
+//! first estimates of new nodes, and never decides a value.
+//!
+//! Each part of a land sums the rows of its features into three vectors. Two rounds of messages
+//! along the links, which only add and clip, mix in its neighbours. The sums over all parts go
+//! through three dense layers.
+
+mod guess;
+mod guesser;
+pub(crate) mod network;
+mod weights;
+
+pub(crate) use guess::{Guess, Odds};
+pub(crate) use guesser::Guesser;
+pub use weights::{Guide, GuideError};
+pub(crate) use weights::{Rows, Weights};

@@ -1,0 +1,181 @@
+//! The network's sizes and its dense layers, shared by the search and by training.
+//!
+//! Every sum runs in one fixed order, with no fused operations and no library functions, so
+//! vector and plain code give the same bits on any processor.
+
+use bytemuck::{Pod, Zeroable};
+use sprouts_games::Glimpse;
+
+/// The length of a message.
+pub(crate) const WIDTH: usize = 64;
+/// A part's vectors: its start in the first round, its message, and its start in the second.
+pub(crate) const PART_WIDTH: usize = 3 * WIDTH;
+pub(crate) const POOLED: usize = 2 * WIDTH;
+pub(crate) const HIDDEN: usize = 32;
+
+/// The outputs: logits for the nimbers from 0 up, the last standing for all the rest; then the
+/// work to prove a loss, and a win, beside each small heap. All are logarithms to base two.
+pub(crate) const NIMBERS: usize = 8;
+pub(crate) const HEAP_CLASSES: usize = 4;
+pub(crate) const LOSS_WORK: usize = NIMBERS;
+pub(crate) const WIN_WORK: usize = NIMBERS + HEAP_CLASSES;
+pub(crate) const OUTPUTS: usize = NIMBERS + 2 * HEAP_CLASSES;
+
+/// A row's whole numbers count in this fraction of one.
+pub(crate) const ROW_SCALE: f32 = 64.0;
+
+const MEASURES: usize = 4;
+const LIVES_CYCLE: usize = 6;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Dense {
+    pub(crate) first: [[f32; HIDDEN]; POOLED],
+    pub(crate) by_cycle: [[f32; HIDDEN]; LIVES_CYCLE],
+    pub(crate) second: [[f32; HIDDEN]; HIDDEN],
+    pub(crate) second_bias: [f32; HIDDEN],
+    pub(crate) last: [[f32; OUTPUTS]; HIDDEN],
+    pub(crate) last_bias: [f32; OUTPUTS],
+    /// Only the works depend on size. The odds stay the same with six more untouched spots.
+    pub(crate) by_size: [[f32; OUTPUTS]; MEASURES],
+}
+
+/// What the network is told of a land as a whole.
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    pub(crate) lives: u16,
+    pub(crate) log_moves: f32,
+}
+
+impl Size {
+    #[inline]
+    pub(crate) fn of(land: &Glimpse) -> Self {
+        Self {
+            lives: land.lives as u16,
+            log_moves: log2(land.moves + 1.0),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cycle_row(self) -> usize {
+        usize::from(self.lives) % LIVES_CYCLE
+    }
+
+    #[inline]
+    pub(crate) fn measures(self) -> [f32; MEASURES] {
+        let lives = f32::from(self.lives);
+        [
+            self.log_moves - 6.0,
+            lives / 8.0 - 3.0,
+            log2(lives + 1.0) - 4.5,
+            1.0,
+        ]
+    }
+}
+
+pub(crate) struct Activations {
+    pub(crate) first: [f32; HIDDEN],
+    pub(crate) second: [f32; HIDDEN],
+    pub(crate) outputs: [f32; OUTPUTS],
+}
+
+#[inline(always)]
+pub(crate) fn add_scaled<const N: usize>(sum: &mut [f32; N], row: &[f32; N], scale: f32) {
+    for lane in 0..N {
+        sum[lane] += row[lane] * scale;
+    }
+}
+
+#[inline(always)]
+pub(crate) fn clip<const N: usize>(mut values: [f32; N]) -> [f32; N] {
+    for value in &mut values {
+        *value = if *value > 0.0 { *value } else { 0.0 };
+    }
+    values
+}
+
+/// Two running sums, so that each addition need not wait for the last.
+#[inline(always)]
+fn layer<const I: usize, const O: usize>(
+    bias: [f32; O],
+    rows: &[[f32; O]; I],
+    inputs: &[f32; I],
+) -> [f32; O] {
+    let (mut even, mut odd) = (bias, [0.0; O]);
+    for pair in 0..I / 2 {
+        add_scaled(&mut even, &rows[2 * pair], inputs[2 * pair]);
+        add_scaled(&mut odd, &rows[2 * pair + 1], inputs[2 * pair + 1]);
+    }
+    add_scaled(&mut even, &odd, 1.0);
+    even
+}
+
+impl Dense {
+    /// Even odds, and works from the size alone: a win needs one child, and a loss needs them all.
+    pub(crate) fn untrained() -> Box<Self> {
+        let mut dense = bytemuck::zeroed_box::<Self>();
+        for (row, (loss, win)) in
+            dense
+                .by_size
+                .iter_mut()
+                .zip([(1.5, 0.7), (2.5, 2.5), (0.0, 0.0), (18.0, 12.0)])
+        {
+            row[LOSS_WORK..WIN_WORK].fill(loss);
+            row[WIN_WORK..].fill(win);
+        }
+        dense
+    }
+
+    #[inline(always)]
+    pub(crate) fn forward(&self, pooled: &[f32; POOLED], size: Size) -> Activations {
+        let first = clip(layer(self.by_cycle[size.cycle_row()], &self.first, pooled));
+        let second = clip(layer(self.second_bias, &self.second, &first));
+        let by_size = layer(self.last_bias, &self.by_size, &size.measures());
+        let outputs = layer(by_size, &self.last, &second);
+        Activations {
+            first,
+            second,
+            outputs,
+        }
+    }
+}
+
+/// The chance of each nimber.
+#[inline(always)]
+pub(crate) fn chances(outputs: &[f32; OUTPUTS]) -> [f32; NIMBERS] {
+    let logits = &outputs[..NIMBERS];
+    let top = logits.iter().fold(
+        f32::MIN,
+        |top, &logit| if logit > top { logit } else { top },
+    );
+    let mut chances = [0.0; NIMBERS];
+    for lane in 0..NIMBERS {
+        chances[lane] = exp2(logits[lane] - top);
+    }
+    let scale = 1.0 / chances.iter().sum::<f32>();
+    for chance in &mut chances {
+        *chance *= scale;
+    }
+    chances
+}
+
+/// Within 0.01 of the logarithm of a positive number.
+#[inline(always)]
+pub(crate) fn log2(number: f32) -> f32 {
+    let bits = number.to_bits();
+    let fraction = f32::from_bits(bits & 0x7f_ffff | 0x3f80_0000) - 1.0;
+    ((bits >> 23) as i32 - 127) as f32 + fraction * (1.346 - 0.346 * fraction)
+}
+
+/// Within 0.4% of the power of two, for exponents up to 100 either way. Others are cut to that.
+#[inline(always)]
+pub(crate) fn exp2(exponent: f32) -> f32 {
+    // Adding this leaves a number's nearest whole number in its low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let exponent = if exponent > -100.0 { exponent } else { -100.0 };
+    let exponent = if exponent < 100.0 { exponent } else { 100.0 };
+    let rounded = exponent + ROUNDER;
+    let fraction = exponent - (rounded - ROUNDER);
+    let whole = f32::from_bits(rounded.to_bits().wrapping_add(127) << 23);
+    whole * (1.0 + fraction * (0.703 + 0.241 * fraction))
+}

@@ -1,0 +1,142 @@
+//! Facts in the form that the network learns from.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use sprouts_games::{Children, GameId, Mover};
+
+use super::example::{Example, Label};
+use crate::guide::network::Size;
+
+/// Features, numbered in order of appearance and counted.
+#[derive(Default)]
+pub(super) struct Vocabulary {
+    numbers: HashMap<u32, u32>,
+    features: Vec<u32>,
+    counts: Vec<u32>,
+}
+
+/// A feature seen less often than this gets no row.
+const LEAST_COUNT: u32 = 20;
+
+impl Vocabulary {
+    fn number(&mut self, feature: u32) -> u32 {
+        *self.numbers.entry(feature).or_insert_with(|| {
+            self.features.push(feature);
+            self.counts.push(0);
+            self.features.len() as u32 - 1
+        })
+    }
+
+    /// The commonest features, `most` at most, and for each number its place among them.
+    pub(super) fn commonest(&self, most: usize) -> (Vec<u32>, Vec<Option<u16>>) {
+        let mut numbers: Vec<usize> = (0..self.counts.len()).collect();
+        numbers.retain(|&number| self.counts[number] >= LEAST_COUNT);
+        numbers.sort_by_key(|&number| std::cmp::Reverse(self.counts[number]));
+        numbers.truncate(most);
+        let mut places = vec![None; self.counts.len()];
+        for (place, &number) in (0..).zip(&numbers) {
+            places[number] = Some(place);
+        }
+        (
+            numbers
+                .iter()
+                .map(|&number| self.features[number])
+                .collect(),
+            places,
+        )
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LessonLink {
+    pub(super) parts: [u16; 2],
+    pub(super) features: [u32; 2],
+}
+
+#[derive(Clone)]
+pub(super) struct Lesson {
+    pub(super) parts: Range<usize>,
+    pub(super) links: Range<usize>,
+    pub(super) size: Size,
+    pub(super) label: Label,
+}
+
+/// Examples gathered for training. Each takes about [`Lessons::BYTES_EACH`] bytes.
+pub struct Lessons {
+    mover: Box<dyn Mover>,
+    glimpses: Children,
+    pub(super) all: Vec<Lesson>,
+    /// Each lesson's parts, as places in `part_features`.
+    pub(super) parts: Vec<u32>,
+    pub(super) links: Vec<LessonLink>,
+    known_parts: HashMap<u64, u32>,
+    pub(super) part_features: Vec<Box<[u32]>>,
+    pub(super) part_words: Vocabulary,
+    pub(super) link_words: Vocabulary,
+}
+
+impl Lessons {
+    /// Roughly the memory that one lesson takes.
+    pub const BYTES_EACH: usize = 300;
+
+    /// No lessons yet.
+    pub fn new(game: GameId) -> Self {
+        Self {
+            mover: game.rules().mover(1 << 24),
+            glimpses: Children::default(),
+            all: Vec::new(),
+            parts: Vec::new(),
+            links: Vec::new(),
+            known_parts: HashMap::new(),
+            part_features: Vec::new(),
+            part_words: Vocabulary::default(),
+            link_words: Vocabulary::default(),
+        }
+    }
+
+    /// How many lessons there are.
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// Adds an example.
+    pub fn add(&mut self, Example { land, label }: &Example) {
+        self.mover
+            .glimpse(std::slice::from_ref(land), &mut self.glimpses);
+        let glimpse = &self.glimpses.lands()[0];
+        let (parts, links) = self.glimpses.sketch(glimpse);
+        let (first_part, first_link) = (self.parts.len(), self.links.len());
+        for &part in parts {
+            let place = *self.known_parts.entry(part.hash).or_insert_with(|| {
+                let mut features = Vec::new();
+                self.mover.describe(part, &mut features);
+                let numbers = features
+                    .iter()
+                    .map(|&feature| self.part_words.number(feature));
+                self.part_features.push(numbers.collect());
+                self.part_features.len() as u32 - 1
+            });
+            for &number in &self.part_features[place as usize] {
+                self.part_words.counts[number as usize] += 1;
+            }
+            self.parts.push(place);
+        }
+        for link in links {
+            let features = link.features.map(|feature| self.link_words.number(feature));
+            for number in features {
+                self.link_words.counts[number as usize] += 1;
+            }
+            self.links.push(LessonLink {
+                parts: link.parts,
+                features,
+            });
+        }
+        self.all.push(Lesson {
+            parts: first_part..self.parts.len(),
+            links: first_link..self.links.len(),
+            size: Size::of(glimpse),
+            label: *label,
+        });
+    }
+}

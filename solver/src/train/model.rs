@@ -1,0 +1,163 @@
+//! The network in floating point, with what gradient descent keeps beside it.
+
+use fastrand::Rng;
+
+use crate::guide::Rows;
+use crate::guide::network::{
+    Activations, Dense, HIDDEN, NIMBERS, OUTPUTS, POOLED, ROW_SCALE, Size, add_scaled,
+};
+
+/// Aligned for vector code.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Row<const N: usize>(pub(super) [f32; N]);
+
+fn spread(rng: &mut Rng, reach: f32) -> f32 {
+    (2.0 * rng.f32() - 1.0) * reach
+}
+
+/// Sixteen running sums, which vector code keeps side by side.
+#[inline(always)]
+pub(super) fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
+    let mut sums = [0.0; 16];
+    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+        for lane in 0..16 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            sums[lane] += sums[lane + half];
+        }
+    }
+    sums[0]
+}
+
+/// Rows for features, each with its own step size (Adagrad), since some are very rare.
+pub(super) struct Embedding<const N: usize> {
+    features: Vec<u32>,
+    pub(super) rows: Vec<Row<N>>,
+    squares: Vec<f32>,
+}
+
+const FIRST_SQUARES: f32 = 0.02;
+
+impl<const N: usize> Embedding<N> {
+    pub(super) fn new(features: Vec<u32>, reach: f32, rng: &mut Rng) -> Self {
+        let row = |_| Row(std::array::from_fn(|_| spread(rng, reach)));
+        Self {
+            rows: features.iter().map(row).collect(),
+            squares: vec![FIRST_SQUARES; features.len()],
+            features,
+        }
+    }
+
+    /// `square` is the mean square of `gradient`.
+    #[inline(always)]
+    pub(super) fn step(&mut self, row: u16, gradient: &[f32; N], square: f32, rate: f32) {
+        let squares = &mut self.squares[usize::from(row)];
+        *squares += square;
+        let mut values = self.rows[usize::from(row)].0;
+        add_scaled(&mut values, gradient, -rate / squares.sqrt());
+        self.rows[usize::from(row)].0 = values;
+    }
+
+    pub(super) fn rounded(self) -> Rows<N> {
+        let values = self.rows.iter().flat_map(|row| row.0);
+        let bytes = values.map(|value| ((value * ROW_SCALE).round() as i8).cast_unsigned());
+        Rows::new(self.features, bytes.collect())
+    }
+}
+
+/// The dense layers, trained in batches with Adam.
+pub(super) struct Layers {
+    pub(super) dense: Box<Dense>,
+    gradient: Box<Dense>,
+    means: Box<Dense>,
+    squares: Box<Dense>,
+}
+
+fn floats(dense: &mut Dense) -> &mut [f32] {
+    bytemuck::cast_slice_mut(std::slice::from_mut(dense))
+}
+
+/// Adds one layer's share to `gradient`, and returns the gradient of its inputs where they were
+/// not clipped.
+#[inline(always)]
+fn back<const I: usize, const O: usize>(
+    rows: &[[f32; O]; I],
+    gradient: &mut [[f32; O]; I],
+    inputs: &[f32; I],
+    of_outputs: &[f32; O],
+) -> [f32; I] {
+    let mut of_inputs = [0.0; I];
+    for input in 0..I {
+        let mut row = gradient[input];
+        add_scaled(&mut row, of_outputs, inputs[input]);
+        gradient[input] = row;
+        let slope = dot(&rows[input], of_outputs);
+        of_inputs[input] = std::hint::select_unpredictable(inputs[input] > 0.0, slope, 0.0);
+    }
+    of_inputs
+}
+
+impl Layers {
+    pub(super) fn new(rng: &mut Rng) -> Self {
+        let mut dense = Dense::untrained();
+        let mut fill = |values: &mut [f32], reach| values.fill_with(|| spread(rng, reach));
+        fill(dense.first.as_flattened_mut(), 0.1);
+        fill(dense.second.as_flattened_mut(), 0.35);
+        fill(dense.last.as_flattened_mut(), 0.1);
+        let mut squares = bytemuck::zeroed_box();
+        floats(&mut squares).fill(10.0);
+        Self {
+            dense,
+            gradient: bytemuck::zeroed_box(),
+            means: bytemuck::zeroed_box(),
+            squares,
+        }
+    }
+
+    /// Adds one lesson to the batch, and returns the gradient of `pooled`.
+    #[inline(always)]
+    pub(super) fn backward(
+        &mut self,
+        pooled: &[f32; POOLED],
+        size: Size,
+        seen: &Activations,
+        of_outputs: &[f32; OUTPUTS],
+    ) -> [f32; POOLED] {
+        let (dense, gradient) = (&*self.dense, &mut *self.gradient);
+        add_scaled(&mut gradient.last_bias, of_outputs, 1.0);
+        let mut of_works = *of_outputs;
+        of_works[..NIMBERS].fill(0.0);
+        for (row, measure) in gradient.by_size.iter_mut().zip(size.measures()) {
+            add_scaled(row, &of_works, measure);
+        }
+        let of_second: [f32; HIDDEN] =
+            back(&dense.last, &mut gradient.last, &seen.second, of_outputs);
+        add_scaled(&mut gradient.second_bias, &of_second, 1.0);
+        let of_first = back(&dense.second, &mut gradient.second, &seen.first, &of_second);
+        add_scaled(&mut gradient.by_cycle[size.cycle_row()], &of_first, 1.0);
+        back(&dense.first, &mut gradient.first, pooled, &of_first)
+    }
+
+    /// Ends the batch.
+    #[inline(always)]
+    pub(super) fn step(&mut self, rate: f32) {
+        // The tiny terms keep unused weights' averages out of the slow subnormal range.
+        const TINY: f32 = 1e-15;
+        let weights = floats(&mut self.dense)
+            .iter_mut()
+            .zip(floats(&mut self.gradient));
+        let averages = floats(&mut self.means)
+            .iter_mut()
+            .zip(floats(&mut self.squares));
+        for ((weight, gradient), (mean, square)) in weights.zip(averages) {
+            let gradient = std::mem::take(gradient);
+            *mean = 0.9 * *mean + 0.1 * gradient + TINY;
+            *square = 0.999 * *square + 0.001 * gradient * gradient + TINY;
+            *weight -= rate * *mean / (square.sqrt() + 0.01);
+        }
+    }
+}
