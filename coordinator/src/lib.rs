@@ -18,6 +18,7 @@ mod simulation;
 use std::time::Duration;
 
 use sprouts_proto::limits;
+use sprouts_solver::Guide;
 
 pub use server::{Coordinator, Error};
 
@@ -39,6 +40,8 @@ pub struct Settings {
     /// Whether to go on with the store's open jobs. If not, each waits until it is submitted
     /// again, and the saved graph is neither read nor replaced.
     pub resume_jobs: bool,
+    /// The guide that every worker is given. `None` is the built-in one.
+    pub guide: Option<Guide>,
 }
 
 impl Default for Settings {
@@ -51,6 +54,7 @@ impl Default for Settings {
             checkpoint_every: Duration::from_secs(30),
             stream_bytes_per_second: 4 << 20,
             resume_jobs: true,
+            guide: None,
         }
     }
 }

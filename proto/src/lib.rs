@@ -3,11 +3,13 @@
 //! A value becomes a message with `From`. The way back is `TryFrom`, which checks every key.
 
 mod facts;
+mod guide;
 mod session;
 mod task;
 mod values;
 
 pub use facts::{CostedFact, FactList, Question};
+pub use guide::GuideFile;
 pub use session::{CoordinatorMessage, Hello, Welcome, WorkerMessage};
 pub use task::{Budget, Finding, Report, Task, TaskId, split_fits};
 pub use values::{WireError, game_named};

@@ -6,7 +6,7 @@ use sprouts_games::KEY_VERSION;
 
 use crate::v1::{coordinator_message, worker_message};
 use crate::values::plain_text;
-use crate::{FactList, PROTOCOL_VERSION, Report, Task, TaskId, WireError, limits, v1};
+use crate::{FactList, GuideFile, PROTOCOL_VERSION, Report, Task, TaskId, WireError, limits, v1};
 
 /// A worker's first message. On the wire it also has this build's versions.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,10 +17,12 @@ pub struct Hello {
     pub run: u64,
     /// How many tasks it takes at once.
     pub slots: usize,
+    /// The [`GuideFile::hash`] of the guide that it holds.
+    pub guide_hash: u64,
 }
 
 /// The answer to a [`Hello`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Welcome {
     /// The store's epoch.
     pub epoch: u64,
@@ -28,6 +30,8 @@ pub struct Welcome {
     pub heartbeat: Duration,
     /// The longest that it may keep a task.
     pub report_within: Duration,
+    /// The coordinator's guide, if the worker holds another.
+    pub guide: Option<GuideFile>,
 }
 
 /// What a worker says.
@@ -78,6 +82,7 @@ impl From<&WorkerMessage> for v1::WorkerMessage {
                 name: hello.name.clone(),
                 run: hello.run,
                 slots: hello.slots.try_into().unwrap_or(u32::MAX),
+                guide_hash: hello.guide_hash,
             }),
             WorkerMessage::Facts { batch, list } => Kind::Facts(v1::FactBatch {
                 number: *batch,
@@ -145,6 +150,7 @@ impl TryFrom<v1::Hello> for Hello {
             name: plain_text(&hello.name, limits::NAME_CHARS),
             run: hello.run,
             slots,
+            guide_hash: hello.guide_hash,
         })
     }
 }
@@ -158,6 +164,7 @@ impl From<&CoordinatorMessage> for v1::CoordinatorMessage {
                 epoch: welcome.epoch,
                 heartbeat_millis: millis(welcome.heartbeat),
                 report_millis: millis(welcome.report_within),
+                guide: welcome.guide.as_ref().map(|file| file.bytes().to_vec()),
             }),
             CoordinatorMessage::Task(task) => Kind::Task(task.into()),
             CoordinatorMessage::Recall { task, split } => Kind::Recall(v1::Recall {
@@ -181,6 +188,7 @@ impl TryFrom<coordinator_message::Kind> for CoordinatorMessage {
                 epoch: welcome.epoch,
                 heartbeat: time(welcome.heartbeat_millis),
                 report_within: time(welcome.report_millis),
+                guide: welcome.guide.map(GuideFile::from),
             }),
             Kind::Task(task) => Self::Task(task.try_into()?),
             Kind::Recall(recall) => Self::Recall {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use sprouts_proto::CoordinatorMessage;
-use sprouts_solver::STACK_SIZE;
+use sprouts_solver::{GuideError, STACK_SIZE};
 use thiserror::Error;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
@@ -26,6 +26,9 @@ pub enum Error {
     /// Trying again would not help.
     #[error("the coordinator refused this worker: {}", .0.escape_debug())]
     Refused(String),
+    /// The coordinator is of a release with another kind of guide.
+    #[error("cannot use the coordinator's guide: {0}")]
+    Guide(#[from] GuideError),
     /// The system would not start a thread.
     #[error("cannot start a search thread: {0}")]
     Spawn(#[from] io::Error),
@@ -98,6 +101,7 @@ impl Driver {
             tracing::info!(
                 slots = self.slots.len(),
                 epoch = welcome.epoch,
+                new_guide = welcome.guide.is_some(),
                 "joined the coordinator"
             );
             self.complain_at = Instant::now();
@@ -124,6 +128,7 @@ impl Driver {
                     slot.try_send(assignment).map_err(|_| Error::Panicked)?;
                 }
                 (Action::Exit, _) => return Ok(false),
+                (Action::Fail(error), _) => return Err(error.into()),
             }
         }
         Ok(true)

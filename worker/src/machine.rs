@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use sprouts_games::{GameId, Node, TreeName};
 use sprouts_proto::{
-    Budget, CoordinatorMessage, FactList, Finding, Hello, Question, Report, Task, TaskId, Welcome,
-    WorkerMessage, limits,
+    Budget, CoordinatorMessage, FactList, Finding, GuideFile, Hello, Question, Report, Task,
+    TaskId, Welcome, WorkerMessage, limits,
 };
-use sprouts_solver::SearchError;
+use sprouts_solver::{Guide, GuideError, SearchError};
 
 use crate::Settings;
 use crate::backoff::Backoff;
@@ -51,6 +51,8 @@ pub enum Action {
     Search(Assignment),
     /// Close the session and stop.
     Exit,
+    /// Stop at once, since the coordinator's guide is unreadable here.
+    Fail(GuideError),
 }
 
 enum Connection {
@@ -59,7 +61,8 @@ enum Connection {
     },
     Opening,
     Up {
-        welcome: Welcome,
+        heartbeat: Duration,
+        report_within: Duration,
         heartbeat_at: Duration,
     },
     Closed,
@@ -91,6 +94,8 @@ pub struct Worker {
     backoff: Backoff,
     epoch: u64,
     games: BTreeMap<GameId, Knowledge>,
+    /// Tells a slot that its searcher is of a former table.
+    tables_dropped: u64,
     outbox: Outbox,
     tasks: BTreeMap<TaskId, Held>,
     /// The last one freed is the first one used, since its caches are the warmest.
@@ -109,7 +114,12 @@ impl Worker {
         solver.memory /= GameId::ALL.len();
         let name = name.chars().take(limits::NAME_CHARS).collect();
         Self {
-            hello: Hello { name, run, slots },
+            hello: Hello {
+                name,
+                run,
+                slots,
+                guide_hash: GuideFile::from(solver.guide.to_bytes()).hash(),
+            },
             solver_settings: solver,
             connection: Connection::Down {
                 retry_at: Duration::ZERO,
@@ -117,6 +127,7 @@ impl Worker {
             backoff: Backoff::new(run),
             epoch: 0,
             games: BTreeMap::new(),
+            tables_dropped: 0,
             outbox: Outbox::default(),
             tasks: BTreeMap::new(),
             free_slots: (0..slots).rev().collect(),
@@ -159,10 +170,11 @@ impl Worker {
                 self.actions.push_back(Action::Connect(self.hello.clone()));
             }
             Connection::Up {
-                welcome,
+                heartbeat,
                 heartbeat_at,
+                ..
             } if *heartbeat_at <= now => {
-                *heartbeat_at = now + welcome.heartbeat;
+                *heartbeat_at = now + *heartbeat;
                 let tasks = self.tasks.iter().map(|(id, task)| (*id, task.children()));
                 self.send(WorkerMessage::Heartbeat(tasks.collect()));
             }
@@ -216,14 +228,21 @@ impl Worker {
     }
 
     fn join(&mut self, welcome: Welcome, now: Duration) {
+        if let Some(file) = &welcome.guide
+            && let Err(error) = self.adopt_guide(file)
+        {
+            self.connection = Connection::Closed;
+            return self.actions.push_back(Action::Fail(error));
+        }
         self.connection = Connection::Up {
-            welcome,
+            heartbeat: welcome.heartbeat,
+            report_within: welcome.report_within,
             heartbeat_at: now + welcome.heartbeat,
         };
         self.backoff.reset();
         if welcome.epoch != self.epoch {
             self.epoch = welcome.epoch;
-            self.games.clear();
+            self.drop_tables();
             self.outbox.clear();
         }
         // This may be another store, which has none of the trees sent so far.
@@ -235,8 +254,31 @@ impl Worker {
         self.send_facts();
     }
 
+    /// Starts on new tables, since two guides' estimates do not compare.
+    fn adopt_guide(&mut self, file: &GuideFile) -> Result<(), GuideError> {
+        self.solver_settings.guide = Guide::from_bytes(file.bytes())?;
+        self.hello.guide_hash = file.hash();
+        for (&game, knowledge) in &mut self.games {
+            let list = FactList {
+                game,
+                epoch: self.epoch,
+                facts: knowledge.take_facts(),
+            };
+            for chunk in list.into_chunks() {
+                self.outbox.add(chunk);
+            }
+        }
+        self.drop_tables();
+        Ok(())
+    }
+
+    fn drop_tables(&mut self) {
+        self.games.clear();
+        self.tables_dropped += 1;
+    }
+
     fn accept(&mut self, task: Task, now: Duration) {
-        let Connection::Up { welcome, .. } = self.connection else {
+        let Connection::Up { report_within, .. } = self.connection else {
             return;
         };
         let FactList { game, epoch, facts } = task.known;
@@ -250,7 +292,7 @@ impl Worker {
             epoch,
             node: task.node,
             budget: task.budget,
-            due: now + welcome.report_within,
+            due: now + report_within,
             control: Arc::new(Control {
                 stop: refused.into(),
                 split: task.split.into(),
@@ -363,7 +405,7 @@ impl Worker {
             Action::Search(Assignment {
                 slot,
                 game: task.game,
-                epoch: task.epoch,
+                generation: self.tables_dropped,
                 solver: game.solver().clone(),
                 node: task.node.clone(),
                 budget: task.budget,

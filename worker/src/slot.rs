@@ -26,7 +26,8 @@ pub struct Assignment {
     /// The slot.
     pub slot: usize,
     pub(crate) game: GameId,
-    pub(crate) epoch: u64,
+    /// Changes when the game's table is replaced.
+    pub(crate) generation: u64,
     pub(crate) solver: Solver,
     pub(crate) node: Node,
     pub(crate) budget: Budget,
@@ -64,7 +65,7 @@ impl Slot {
     }
 
     fn search(&mut self, work: &Assignment, children: u64) -> Result<Option<Finding>, SearchError> {
-        let table = (work.game, work.epoch);
+        let table = (work.game, work.generation);
         self.searcher.take_if(|(held, _)| *held != table);
         let (_, searcher) = self
             .searcher

@@ -7,9 +7,10 @@ use sprouts_games::{
     Fact, GameId, MisereSum, Nimber, Node, Outcome, Play, Position, Subject, TreeName,
 };
 use sprouts_proto::{
-    Budget, CoordinatorMessage, CostedFact, FactList, Finding, Question, Report, Task, TaskId,
-    Welcome, WorkerMessage,
+    Budget, CoordinatorMessage, CostedFact, FactList, Finding, GuideFile, Hello, Question, Report,
+    Task, TaskId, Welcome, WorkerMessage,
 };
+use sprouts_solver::Guide;
 use sprouts_worker::{Action, Assignment, Event, Settings, Slot, Worker};
 
 const GAME: GameId = GameId::Sprouts;
@@ -33,6 +34,7 @@ struct Bench {
     questions: VecDeque<Question>,
     search: Option<Assignment>,
     exited: bool,
+    failed: bool,
 }
 
 impl Bench {
@@ -58,26 +60,32 @@ impl Bench {
             questions: VecDeque::new(),
             search: None,
             exited: false,
+            failed: false,
         };
         bench.join(1);
         bench
     }
 
     fn join(&mut self, epoch: u64) {
+        self.join_with_guide(epoch, None);
+    }
+
+    fn join_with_guide(&mut self, epoch: u64, guide: Option<GuideFile>) -> Hello {
         self.now = self.worker.next_timeout().unwrap();
         self.worker.handle_timeout(self.now);
-        assert!(matches!(
-            self.worker.poll_action(),
-            Some(Action::Connect(_))
-        ));
+        let Some(Action::Connect(hello)) = self.worker.poll_action() else {
+            panic!("it did not connect");
+        };
         self.epoch = epoch;
         self.sent.clear();
         let welcome = Welcome {
             epoch,
             heartbeat: Duration::from_secs(1),
             report_within: REPORT_WITHIN,
+            guide,
         };
         self.hear(CoordinatorMessage::Welcome(welcome));
+        hello
     }
 
     fn handle(&mut self, event: Event) {
@@ -99,6 +107,7 @@ impl Bench {
                 Action::Ask(question) => self.questions.push_back(question),
                 Action::Search(assignment) => self.search = Some(assignment),
                 Action::Exit => self.exited = true,
+                Action::Fail(_) => self.failed = true,
             }
         }
     }
@@ -338,4 +347,32 @@ fn unknown_trees_are_fetched_from_the_top_down_or_the_task_fails() {
             assert!(matches!(bench.report().finding, Finding::Failed(_)));
         }
     }
+}
+
+#[test]
+fn the_coordinators_guide_replaces_the_workers_own() {
+    let untrained = GuideFile::from(Guide::untrained().to_bytes());
+    let work_with = |bench: &mut Bench, guide| {
+        bench.handle(Event::Disconnected);
+        let hello = bench.join_with_guide(1, guide);
+        bench.lease(start(8));
+        bench.run();
+        (hello.guide_hash, bench.report().children)
+    };
+    let mut bench = Bench::joined();
+    let (own_hash, with_own) = work_with(&mut bench, None);
+    let (_, warm) = work_with(&mut bench, Some(untrained.clone()));
+    let (_, cold) = work_with(&mut Bench::joined(), Some(untrained.clone()));
+    assert_eq!(warm, cold);
+    assert_ne!(cold, with_own);
+    assert_ne!(own_hash, untrained.hash());
+    assert_eq!(work_with(&mut bench, None), (untrained.hash(), 0));
+}
+
+#[test]
+fn an_unreadable_guide_stops_the_worker() {
+    let mut bench = Bench::joined();
+    bench.handle(Event::Disconnected);
+    bench.join_with_guide(1, Some(b"noise".to_vec().into()));
+    assert!(bench.failed);
 }

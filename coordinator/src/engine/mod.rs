@@ -9,7 +9,8 @@ use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
 use sprouts_games::{Fact, GameId, Subject};
-use sprouts_proto::{CoordinatorMessage, Hello, Task, Welcome, WorkerMessage, v1};
+use sprouts_proto::{CoordinatorMessage, GuideFile, Hello, Task, Welcome, WorkerMessage, v1};
+use sprouts_solver::Guide;
 use sprouts_storage::{JobId, SourceId, SourceKind, Store, StoreError};
 
 use crate::feed::Feed;
@@ -24,6 +25,9 @@ const MOST_RUNS: usize = 1 << 16;
 const HEARTBEATS_PER_TIMEOUT: u32 = 5;
 /// Heartbeats also bring the progress of long tasks.
 const LONGEST_HEARTBEAT: Duration = Duration::from_secs(1);
+
+// A welcome carries the guide whole.
+const _: () = assert!(Guide::MAX_BYTES + 1_024 < 4 << 20);
 
 /// A write's place in the order of writing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +62,7 @@ struct Session {
 pub(crate) struct Engine {
     store: Arc<Store>,
     settings: Settings,
+    guide: GuideFile,
     scheduler: Scheduler,
     feed: Arc<RwLock<Feed>>,
     sessions: BTreeMap<WorkerId, Session>,
@@ -83,9 +88,11 @@ impl Engine {
     ) -> Result<Self, StoreError> {
         store.defer_syncs();
         let epoch = store.epoch().0;
+        let guide = settings.guide.clone().unwrap_or_else(Guide::built_in);
         let mut engine = Self {
             store,
             settings: settings.clone(),
+            guide: guide.to_bytes().into(),
             scheduler: Scheduler::new(settings, budgets, epoch),
             feed: Arc::new(RwLock::new(Feed::new(settings, epoch))),
             sessions: BTreeMap::new(),
@@ -148,6 +155,7 @@ impl Engine {
         }
         self.sources.insert(run, source);
         tracing::info!(worker = name, slots = hello.slots, %source, "a worker joined");
+        let guide = (hello.guide_hash != self.guide.hash()).then(|| self.guide.clone());
         let id = self.scheduler.join(hello, now);
         self.sessions.insert(
             id,
@@ -162,6 +170,7 @@ impl Engine {
             epoch: self.store.epoch().0,
             heartbeat: LONGEST_HEARTBEAT.min(self.settings.worker_timeout / HEARTBEATS_PER_TIMEOUT),
             report_within: self.settings.lease / 2,
+            guide,
         };
         self.send(id, CoordinatorMessage::Welcome(welcome));
         self.settle(now)?;

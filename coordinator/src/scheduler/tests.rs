@@ -56,6 +56,7 @@ impl Bench {
 
     fn join(&mut self) -> WorkerId {
         let hello = Hello {
+            guide_hash: 0,
             name: String::new(),
             run: self.scheduler.next_id(),
             slots: 1,

@@ -226,6 +226,7 @@ impl Cluster {
                     self.after(Duration::ZERO, run, Due::Search(assignment))
                 }
                 Action::Exit => self.kill_worker(run),
+                Action::Fail(error) => panic!("{error}"),
             }
         }
     }

@@ -51,6 +51,7 @@ fn random_solver(random: &mut Rng) -> sprouts_solver::Settings {
         publish_cost: random.choice([0, 300, u64::MAX]).unwrap(),
         ask_cost: random.choice([100, u64::MAX]).unwrap(),
         tree_lives: usual.tree_lives - random.u32(0..4),
+        ..usual
     }
 }
 

@@ -8,7 +8,8 @@ use sprouts_games::{Estimate, Fact, GameId, Land, Position};
 use sprouts_proto::v1::jobs_client::JobsClient;
 use sprouts_proto::v1::work_client::WorkClient;
 use sprouts_proto::{
-    CoordinatorMessage, CostedFact, FactList, Finding, Hello, Report, Task, WorkerMessage, v1,
+    CoordinatorMessage, CostedFact, FactList, Finding, Hello, Report, Task, Welcome, WorkerMessage,
+    v1,
 };
 use sprouts_storage::Store;
 use tokio::sync::{mpsc, oneshot};
@@ -188,18 +189,20 @@ impl Puppet {
 
     pub(crate) async fn join(cluster: &Cluster, run: u64, name: &str) -> Self {
         let mut puppet = Self::open(cluster).await;
+        puppet.epoch = puppet.greet(run, name, 0).await.epoch;
         puppet
-            .send(&WorkerMessage::Hello(Hello {
-                name: name.into(),
-                run,
-                slots: 1,
-            }))
-            .await;
-        match puppet.receive().await {
-            Ok(CoordinatorMessage::Welcome(welcome)) => Self {
-                epoch: welcome.epoch,
-                ..puppet
-            },
+    }
+
+    pub(crate) async fn greet(&mut self, run: u64, name: &str, guide_hash: u64) -> Welcome {
+        let hello = Hello {
+            name: name.into(),
+            run,
+            slots: 1,
+            guide_hash,
+        };
+        self.send(&WorkerMessage::Hello(hello)).await;
+        match self.receive().await {
+            Ok(CoordinatorMessage::Welcome(welcome)) => welcome,
             other => panic!("not a welcome: {other:?}"),
         }
     }

@@ -7,7 +7,8 @@ use sprouts_games::{Estimate, Fact, KEY_VERSION, Nimber, Node, Outcome, Play, Su
 use sprouts_proto::v1::facts_client::FactsClient;
 use sprouts_proto::v1::worker_message::Kind;
 use sprouts_proto::v1::{self, JobState};
-use sprouts_proto::{CoordinatorMessage, FactList, Finding, PROTOCOL_VERSION, Question};
+use sprouts_proto::{CoordinatorMessage, FactList, Finding, GuideFile, PROTOCOL_VERSION, Question};
+use sprouts_solver::Guide;
 use tonic::Code;
 
 use crate::harness::{Cluster, GAME, Puppet, eventually, land, position, searched};
@@ -221,4 +222,24 @@ async fn cancelling_recalls_the_task() {
         CoordinatorMessage::Recall { task, split: false }
     );
     assert_eq!(cluster.status().await.graph_nodes, 0);
+}
+
+#[tokio::test]
+async fn the_guide_is_sent_only_to_a_worker_that_holds_another() {
+    let file = |guide: Guide| GuideFile::from(guide.to_bytes());
+    let (built_in, untrained) = (file(Guide::built_in()), file(Guide::untrained()));
+    for (guide, same, other) in [
+        (None, &built_in, &untrained),
+        (Some(Guide::untrained()), &untrained, &built_in),
+    ] {
+        let cluster = Cluster::with(Settings {
+            guide,
+            ..Settings::default()
+        });
+        for (held, sent) in [(same, None), (other, Some(same))] {
+            let mut puppet = Puppet::open(&cluster).await;
+            let welcome = puppet.greet(1, "puppet", held.hash()).await;
+            assert_eq!(welcome.guide.as_ref(), sent);
+        }
+    }
 }
