@@ -1,6 +1,7 @@
 //! The rules, the notation and the keys, against a plain move generator and against themselves.
 
 mod facts;
+mod fragments;
 mod keys;
 mod limits;
 mod mover;

@@ -174,14 +174,23 @@ fn normal_play_facts_never_reach_misere_answers() {
         Fact::Nimber(land, _) | Fact::NotNimber(land, _) => Some(land),
         _ => None,
     });
-    let lands: Vec<_> = lands.collect();
+    // Lands that simplify alike share one record, so the lies about them must agree.
+    let mut mover = GAME.rules().nimber_mover(16 << 20);
+    let truthful = teacher(8);
+    let lies = lands.map(|land| {
+        let truth = minimax.nimber(&land.clone().into());
+        let fact = |nimber| Fact::Nimber(land.clone(), nimber);
+        assert_eq!(truthful.learn(&fact(truth), 1), Ok(()));
+        let (_, heap) = mover.simplify(&land.clone().into());
+        let lie = Nimber((truth == heap).into()) + heap;
+        assert_ne!(lie, truth);
+        fact(lie)
+    });
+    let lies: Vec<Fact> = lies.collect();
     for tree_lives in [0, 8] {
         let solver = teacher(tree_lives);
-        for &land in &lands {
-            let is_zero = minimax.nimber(&land.clone().into()) == Nimber::ZERO;
-            solver
-                .learn(&Fact::Nimber(land.clone(), Nimber(is_zero.into())), 1)
-                .unwrap();
+        for lie in &lies {
+            assert_eq!(solver.learn(lie, 1), Ok(()), "{lie:?}");
         }
         let mut searcher = solver.searcher();
         for node in nodes.iter().filter(|node| node.play() == Play::Misere) {
@@ -192,5 +201,8 @@ fn normal_play_facts_never_reach_misere_answers() {
                 show(node)
             );
         }
+        let mut couples = nodes.iter().filter(|it| matches!(it, Node::Couple(..)));
+        let is_misled = couples.any(|it| outcome(&mut searcher, it) != minimax.outcome(it));
+        assert!(is_misled, "the lies did not reach normal play either");
     }
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod facts;
+mod guides;
 mod limits;
 mod minimax;
 mod reference;

@@ -1,0 +1,163 @@
+//! Training, the guide's file, and the promise that no guide changes an answer.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+
+use fastrand::Rng;
+use sprouts_games::{Node, Play};
+use sprouts_solver::{Guide, Lessons, practise};
+
+use crate::minimax::Minimax;
+use crate::samples::{nodes, positions};
+use crate::support::*;
+
+const MAGIC_BYTES: usize = 16;
+
+fn lessons(seed: u64, children: u64) -> Lessons {
+    let mut lessons = Lessons::new(GAME);
+    for example in practise(GAME, &Guide::untrained(), &[], seed, children, &NEVER) {
+        lessons.add(&example);
+    }
+    lessons
+}
+
+static TRAINED: LazyLock<Guide> =
+    LazyLock::new(|| lessons(1, 2_000_000).fit(1, 4, &NEVER).unwrap().guide);
+
+/// The trained guide with other weights. Its features stay, so that the rows are still found.
+fn reweighted(mut float: impl FnMut() -> f32, rng: &mut Rng) -> Guide {
+    let mut file = TRAINED.to_bytes();
+    // An untrained guide has the dense layers and two counts of no rows.
+    let dense_end = Guide::untrained().to_bytes().len() - 8;
+    for word in file[MAGIC_BYTES..dense_end].as_chunks_mut().0 {
+        *word = float().to_le_bytes();
+    }
+    for rows in row_bytes(&file, dense_end) {
+        assert!(!rows.is_empty());
+        rng.fill(&mut file[rows]);
+    }
+    Guide::from_bytes(&file).unwrap()
+}
+
+/// Where the rows for parts and for links lie. Their widths are private, so it tries all.
+fn row_bytes(file: &[u8], dense_end: usize) -> [Range<usize>; 2] {
+    let rows = |start: usize, width: usize| {
+        let count = u32::from_le_bytes(*file.get(start..)?.first_chunk()?) as usize;
+        let first = start + 4 + 4 * count;
+        Some(first..first + count * width)
+    };
+    let widths = (1..=512).flat_map(|parts| (1..=512).map(move |links| (parts, links)));
+    let layouts = widths.filter_map(|(part_width, link_width)| {
+        let parts = rows(dense_end, part_width)?;
+        let links = rows(parts.end, link_width)?;
+        (links.end == file.len() && !links.is_empty()).then_some([parts, links])
+    });
+    // Other widths fit only by luck, where some weights look like a small count.
+    let link_features = |[parts, links]: &[Range<usize>; 2]| links.start - parts.end;
+    layouts.max_by_key(link_features).unwrap()
+}
+
+fn assert_answers_hold(name: &str, guide: Guide, minimax: &mut Minimax) {
+    let mut searcher = solver_with(|it| it.guide = guide).searcher();
+    for node in nodes(50, 60, 12) {
+        let found = outcome(&mut searcher, &node);
+        assert_eq!(found, minimax.outcome(&node), "{name}: {}", show(&node));
+    }
+    for row in rows(include_str!("../../../testdata/starts.tsv")).take(7) {
+        let found = outcome(&mut searcher, &Node::plain(position(row[0]), Play::Normal));
+        assert_eq!(found.to_string(), row[1], "{name}: {row:?}");
+    }
+}
+
+#[test]
+fn no_weights_change_an_answer() {
+    let (mut minimax, mut rng) = (Minimax::new(), Rng::with_seed(51));
+    assert_answers_hold("untrained", Guide::untrained(), &mut minimax);
+    assert_answers_hold("trained", TRAINED.clone(), &mut minimax);
+    type Draw = fn(&mut Rng) -> f32;
+    // Random bits soon add up to NaN everywhere, so the others keep the guesses wild but finite.
+    let draws: [(&str, Draw); 8] = [
+        ("random bits", |rng| f32::from_bits(rng.u32(..))),
+        ("small", |rng| (rng.f32() - 0.5) / 4.0),
+        ("middling", |rng| rng.f32() * 2.0 - 1.0),
+        ("large", |rng| (rng.f32() - 0.5) * 1e6),
+        ("zero", |_| 0.0),
+        ("NaN", |_| f32::NAN),
+        ("infinite", |_| f32::INFINITY),
+        ("negatively infinite", |_| f32::NEG_INFINITY),
+    ];
+    for (name, draw) in draws {
+        let mut floats = rng.fork();
+        let guide = reweighted(|| draw(&mut floats), &mut rng);
+        assert_answers_hold(name, guide, &mut minimax);
+    }
+}
+
+#[test]
+fn training_saves_work_on_other_positions() {
+    let work = |guide: &Guide| -> u64 {
+        let cold = |position| {
+            let mut searcher = solver_with(|it| it.guide = guide.clone()).searcher();
+            solve(&mut searcher, &Node::plain(position, Play::Normal)).children
+        };
+        positions(52, 40, 27).into_iter().map(cold).sum()
+    };
+    let (trained, untrained) = (work(&TRAINED), work(&Guide::untrained()));
+    assert!(trained < untrained, "{trained}, {untrained}");
+}
+
+#[test]
+fn the_seeds_alone_decide_the_guide() {
+    let file = |practice_seed, fit_seed| {
+        let fit = lessons(practice_seed, 100_000).fit(fit_seed, 1, &NEVER);
+        fit.unwrap().guide.to_bytes()
+    };
+    let first = file(1, 1);
+    assert!(first == file(1, 1));
+    assert!(first != file(2, 1));
+    assert!(first != file(1, 2));
+}
+
+#[test]
+fn a_stopped_fit_gives_no_guide() {
+    let stopped = AtomicBool::new(true);
+    assert!(lessons(1, 50_000).fit(1, 1, &stopped).is_none());
+}
+
+#[test]
+fn a_file_reads_back_as_it_was() {
+    for guide in [Guide::built_in(), Guide::untrained(), TRAINED.clone()] {
+        let file = guide.to_bytes();
+        assert!(Guide::from_bytes(&file).unwrap().to_bytes() == file);
+    }
+}
+
+#[test]
+fn cut_or_foreign_files_are_refused() {
+    let refusal = |file: &[u8]| Guide::from_bytes(file).unwrap_err().to_string();
+    let file = TRAINED.to_bytes();
+    let dense_end = Guide::untrained().to_bytes().len() - 8;
+    let [parts, links] = row_bytes(&file, dense_end);
+    let seams = [dense_end, parts.start, parts.end, links.start];
+    let around_seams = seams.into_iter().flat_map(|seam| seam - 4..=seam + 4);
+    for length in around_seams.chain([MAGIC_BYTES, file.len() - 1]) {
+        assert!(refusal(&file[..length]).contains("cut short"), "{length}");
+    }
+
+    let changed = |at: usize, bytes: &[u8]| {
+        let mut file = file.clone();
+        file[at..][..bytes.len()].copy_from_slice(bytes);
+        file
+    };
+    for (foreign, reason) in [
+        (Vec::new(), "does not start"),
+        (changed(0, b"\x7fELF"), "does not start"),
+        (changed(MAGIC_BYTES - 1, b"0"), "another version"),
+        (changed(dense_end, &[0xff; 4]), "cut short"),
+        ([&file[..], &[0]].concat(), "left over"),
+        (vec![0; Guide::MAX_BYTES + 1], "larger"),
+    ] {
+        assert!(refusal(&foreign).contains(reason), "{reason}");
+    }
+}
