@@ -10,6 +10,7 @@ use sprouts_games::GameId;
 use tonic::transport::Endpoint;
 use tracing::level_filters::LevelFilter;
 
+use crate::guide_file::GuideName;
 use crate::text;
 use crate::values::{self, LogFormat};
 
@@ -69,12 +70,14 @@ Examples:
         #[arg(long, conflicts_with_all = ["store", "server"])]
         no_store: bool,
         /// Have this coordinator do the work
-        #[arg(long, value_name = "URL", value_parser = values::server, conflicts_with = "store")]
+        #[arg(long, value_name = "URL", value_parser = values::server, conflicts_with_all = ["store", "guide"])]
         server: Option<Endpoint>,
         #[command(flatten)]
         threads: Threads,
         #[command(flatten)]
         memory: Memory,
+        #[command(flatten)]
+        guide: Guide,
         #[command(flatten)]
         progress: ProgressEvery,
     },
@@ -105,6 +108,8 @@ Examples:
         threads: Option<usize>,
         #[command(flatten)]
         memory: Memory,
+        #[command(flatten)]
+        guide: Guide,
         #[command(flatten)]
         progress: ProgressEvery,
     },
@@ -179,6 +184,13 @@ Examples:
   sprouts bench 9..11 --misere
   sprouts bench --file testdata/bench.tsv --against 'other-solver --position {}'")]
     Bench(Bench),
+    /// Train a guide, which orders the search in normal play, from the solver's own proofs
+    #[command(after_help = "\
+Examples:
+  sprouts train --out my.guide
+  sprouts train --out my.guide --store results --rounds 1
+  sprouts solve 20 --guide my.guide")]
+    Train(Train),
 }
 
 #[derive(Subcommand)]
@@ -212,6 +224,44 @@ pub(crate) struct Bench {
     /// Memory for the whole process; the count depends on it once the table fills [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     pub(crate) memory: Option<u64>,
+    #[command(flatten)]
+    pub(crate) guide: Guide,
+    #[command(flatten)]
+    pub(crate) timeout: Timeout,
+}
+
+#[derive(Args)]
+pub(crate) struct Train {
+    /// Write the guide here, after each round
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: PathBuf,
+    /// The same seed and sizes give the same file
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+    /// Rounds of practice and fitting, each led by the guide of the one before
+    #[arg(long, value_name = "N", value_parser = values::repeats, default_value_t = 3)]
+    pub(crate) rounds: u32,
+    /// Searches in each round
+    #[arg(long, value_name = "N", value_parser = values::repeats, default_value_t = 2)]
+    pub(crate) searches: u32,
+    /// Children in each search, such as 500000 or 40M
+    #[arg(long, value_name = "N", value_parser = values::children, default_value = "40M")]
+    pub(crate) children: u64,
+    /// Passes over the lessons in each fit
+    #[arg(long, value_name = "N", value_parser = values::repeats, default_value_t = 4)]
+    pub(crate) passes: u32,
+    /// Practise on lands from this store [default: positions from random play]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) store: Option<PathBuf>,
+    /// The guide that leads the first round [default: none]
+    #[arg(long, value_name = "FILE", value_parser = values::guide)]
+    pub(crate) guide: Option<GuideName>,
+    #[command(flatten)]
+    pub(crate) game: Game,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    #[command(flatten)]
+    pub(crate) memory: Memory,
     #[command(flatten)]
     pub(crate) timeout: Timeout,
 }
@@ -273,6 +323,13 @@ pub(crate) struct Memory {
     /// Memory for the whole process, 64MB at least [default: half of what it may use]
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     pub(crate) memory: Option<u64>,
+}
+
+#[derive(Args)]
+pub(crate) struct Guide {
+    /// Order the search by this file from `train`, or by `none` [default: the built-in guide]
+    #[arg(long, value_name = "FILE", value_parser = values::guide)]
+    pub(crate) guide: Option<GuideName>,
 }
 
 #[derive(Args)]

@@ -33,6 +33,10 @@ pub(crate) fn start(settings: &Settings, is_service: bool) {
     let filter = Targets::new()
         .with_default(level.min(LevelFilter::WARN))
         .with_target("sprouts", level)
+        .with_target(
+            progress::STEPS,
+            settings.log_level().unwrap_or(LevelFilter::INFO),
+        )
         .with_target(progress::TARGET, progress_level);
 
     let layer = fmt::layer().with_writer(|| Messages);

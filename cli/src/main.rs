@@ -6,6 +6,7 @@ mod client;
 mod commands;
 mod console;
 mod failure;
+mod guide_file;
 mod logging;
 mod memory;
 mod progress;

@@ -86,7 +86,7 @@ pub(crate) fn total(settings: &Settings) -> u64 {
         .unwrap_or_else(|| (resources::memory() / 2).max(MINIMUM))
 }
 
-fn searching_threads(settings: &Settings) -> Result<Option<usize>, Failure> {
+pub(crate) fn searching_threads(settings: &Settings) -> Result<Option<usize>, Failure> {
     match settings.threads() {
         Some(0) => Err(Failure::bad_input(
             "this command searches, so threads must be at least 1",

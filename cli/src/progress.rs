@@ -13,6 +13,8 @@ use crate::values::LogFormat;
 
 /// The `tracing` target of progress lines, here and in the coordinator.
 pub(crate) const TARGET: &str = "sprouts::progress";
+/// The log target for the steps of a long command that has no bar.
+pub(crate) const STEPS: &str = "sprouts::steps";
 
 /// Jobs that end sooner get no bar, so that quick answers do not flicker.
 const BAR_DELAY: Duration = Duration::from_millis(200);

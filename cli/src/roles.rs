@@ -1,8 +1,10 @@
 //! A coordinator, its store and a worker in this process.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use sprouts_coordinator::Coordinator;
+use sprouts_solver::Guide;
 use sprouts_storage::{Store, StoreError};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
@@ -11,6 +13,9 @@ use crate::failure::Failure;
 use crate::memory::Plan;
 use crate::settings::Settings;
 use crate::text;
+
+/// For a store that is read once, so that nothing needs caching.
+const READING_MEMORY: usize = 32 << 20;
 
 pub(crate) struct Roles {
     pub(crate) coordinator: Coordinator,
@@ -34,6 +39,7 @@ impl Roles {
     pub(crate) fn start(
         store: Store,
         plan: Plan,
+        guide: Guide,
         old_jobs: OldJobs,
         settings: &Settings,
     ) -> Result<Self, Failure> {
@@ -41,6 +47,7 @@ impl Roles {
             memory: plan.graph,
             progress_every: settings.progress_every(),
             resume_jobs: old_jobs == OldJobs::Resume,
+            guide: Some(guide.clone()),
             ..Default::default()
         };
         let coordinator =
@@ -49,11 +56,10 @@ impl Roles {
         let mut task = JoinSet::new();
         if plan.threads > 0 {
             let until = async { asked_to_stop.await.unwrap_or_default() };
-            task.spawn(sprouts_worker::run(
-                coordinator.connect(),
-                worker_settings(plan, settings),
-                until,
-            ));
+            let mut worker = worker_settings(plan, settings);
+            // It would get the guide from the coordinator anyway, but as a copy.
+            worker.solver.guide = guide;
+            task.spawn(sprouts_worker::run(coordinator.connect(), worker, until));
         }
         Ok(Self {
             coordinator,
@@ -119,9 +125,22 @@ pub(crate) fn store_folder(named: Option<PathBuf>) -> Result<PathBuf, Failure> {
         .ok_or_else(|| Failure::bad_input("this user has no data folder; give --store"))
 }
 
+/// Opens a store to read it. A mistyped name must not make one.
+pub(crate) fn existing_store(folder: &Path) -> Result<Store, Failure> {
+    let is_empty = fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none());
+    if is_empty || !folder.exists() {
+        return Err(Failure::failed(format!(
+            "there is no store at {}",
+            text::path(folder)
+        )));
+    }
+    Store::open(folder, READING_MEMORY).map_err(|error| unusable_store(folder, &error))
+}
+
 pub(crate) fn unusable_store(folder: &Path, error: &StoreError) -> Failure {
     let advice = match error {
-        StoreError::Held => "; if that is a coordinator, ask it with --server",
+        StoreError::Held => "; stop that first, or use --server if this command has it",
+        StoreError::Io(_) if folder.is_file() => "; a store is a folder, and that is a file",
         _ => "",
     };
     Failure::failed(format!(

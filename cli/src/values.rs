@@ -11,6 +11,7 @@ use sprouts_proto::limits;
 use tonic::transport::{Endpoint, Uri};
 use tracing::level_filters::LevelFilter;
 
+use crate::guide_file::GuideName;
 use crate::memory;
 
 const DEFAULT_PORT: u16 = 7447;
@@ -18,6 +19,10 @@ const DEFAULT_PORT: u16 = 7447;
 const MOST_MEMORY: u64 = 1 << 50;
 const LONGEST_TIME: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 const LONGEST_ADDRESS: usize = 300;
+const MOST_REPEATS: u32 = 10_000;
+/// A shorter practice gives no examples.
+const LEAST_CHILDREN: u64 = 10_000;
+const MOST_CHILDREN: u64 = 1_000_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LogFormat {
@@ -56,6 +61,25 @@ pub(crate) fn threads(text: &str) -> Result<usize, String> {
     threads.ok_or_else(|| format!("expected a whole number up to {}", limits::SLOTS))
 }
 
+pub(crate) fn repeats(text: &str) -> Result<u32, String> {
+    match text.trim().parse() {
+        Ok(repeats @ 1..=MOST_REPEATS) => Ok(repeats),
+        _ => Err(format!("expected a whole number from 1 to {MOST_REPEATS}")),
+    }
+}
+
+pub(crate) fn children(text: &str) -> Result<u64, String> {
+    let text = text.trim().to_ascii_uppercase();
+    let (digits, unit) = [('K', 1_000), ('M', 1_000_000), ('G', 1_000_000_000)]
+        .into_iter()
+        .find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)))
+        .unwrap_or((&text, 1));
+    match digits.parse().map(|count: u64| count.saturating_mul(unit)) {
+        Ok(count @ LEAST_CHILDREN..=MOST_CHILDREN) => Ok(count),
+        _ => Err("expected a count from 10k to 1000G, such as 500000 or 40M".into()),
+    }
+}
+
 pub(crate) fn priority(text: &str) -> Result<i32, String> {
     text.trim()
         .parse()
@@ -71,11 +95,23 @@ pub(crate) fn switch(text: &str) -> Result<bool, String> {
 }
 
 pub(crate) fn folder(text: &str) -> Result<PathBuf, String> {
+    path(text).ok_or_else(|| "expected a folder".into())
+}
+
+pub(crate) fn guide(text: &str) -> Result<GuideName, String> {
+    match text {
+        "none" => Ok(GuideName::Untrained),
+        _ => path(text)
+            .map(GuideName::File)
+            .ok_or_else(|| "expected a file, or none".into()),
+    }
+}
+
+fn path(text: &str) -> Option<PathBuf> {
     // No shell has expanded a `~` in a file.
     match (text.strip_prefix("~/"), dirs::home_dir()) {
-        (Some(rest), Some(home)) => Ok(home.join(rest)),
-        _ if text.is_empty() => Err("expected a folder".into()),
-        _ => Ok(text.into()),
+        (Some(rest), Some(home)) => Some(home.join(rest)),
+        _ => (!text.is_empty()).then(|| text.into()),
     }
 }
 
@@ -151,6 +187,15 @@ mod tests {
         assert_eq!(time("1.5"), Ok(Duration::from_millis(1500)));
         for bad in ["0", "-3", "nan", "inf", "soon"] {
             assert!(time(bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn counts_of_children_take_a_suffix() {
+        assert_eq!(children("40M"), Ok(40_000_000));
+        assert_eq!(children("10k"), children("10000"));
+        for bad in ["9999", "M", "-1M", "40MB", "99999999999999999G"] {
+            assert!(children(bad).is_err(), "{bad}");
         }
     }
 

@@ -34,6 +34,12 @@ pub(super) async fn run(mut bench: Bench, settings: &Settings) -> Result<(), Fai
         Play::Normal
     };
     let plan = Plan::single(settings.memory().unwrap_or(MEMORY))?;
+    let solver_settings = sprouts_solver::Settings {
+        publish_cost: u64::MAX,
+        ask_cost: u64::MAX,
+        guide: settings.load_guide()?,
+        ..plan.solver_settings()
+    };
     let rival = bench
         .against
         .map(|command| Rival::new(&command, bench.against_timeout))
@@ -62,8 +68,9 @@ pub(super) async fn run(mut bench: Bench, settings: &Settings) -> Result<(), Fai
     ))?;
     let mut rows = Vec::new();
     for target in targets {
+        let solver_settings = solver_settings.clone();
         let mut row = stop
-            .bound_thread(move |stopped| measure(game, target, play, plan, stopped))
+            .bound_thread(move |stopped| measure(game, target, play, &solver_settings, stopped))
             .await?;
         row.width = width;
         if let Some(rival) = &rival {
@@ -94,7 +101,7 @@ fn measure(
     game: GameId,
     target: Target,
     play: Play,
-    plan: Plan,
+    settings: &sprouts_solver::Settings,
     stopped: &AtomicBool,
 ) -> Result<Row, Failure> {
     let no_answer = |why: &dyn fmt::Display| {
@@ -103,14 +110,9 @@ fn measure(
             text::shortened(&target.typed)
         ))
     };
-    let settings = sprouts_solver::Settings {
-        publish_cost: u64::MAX,
-        ask_cost: u64::MAX,
-        ..plan.solver_settings()
-    };
     let node = Node::plain(target.position.clone(), play);
     let before = cpu_seconds(UsageWho::RUSAGE_SELF);
-    let solver = Solver::new(game, &settings);
+    let solver = Solver::new(game, settings);
     let report = solver
         .searcher()
         .search(&node, u64::MAX, stopped)

@@ -8,6 +8,7 @@ mod serve;
 mod solve;
 mod status;
 mod store;
+mod train;
 
 use crate::args::{Command, StoreCommand};
 use crate::failure::Failure;
@@ -26,5 +27,6 @@ pub(crate) async fn run(command: Command, settings: &Settings) -> Result<(), Fai
         Command::Status { .. } => status::run(settings).await,
         Command::Store(StoreCommand::Stats { .. }) => store::stats(settings).await,
         Command::Bench(bench) => bench::run(bench, settings).await,
+        Command::Train(train) => train::run(train, settings).await,
     }
 }

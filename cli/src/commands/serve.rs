@@ -13,6 +13,7 @@ use crate::text;
 pub(super) async fn coordinator(settings: &Settings) -> Result<(), Failure> {
     let stop = Stop::listen(None)?;
     let plan = Plan::coordinator(settings)?;
+    let guide = settings.load_guide()?;
     let folder = roles::store_folder(settings.store())?;
     let listen = settings.listen();
     let cannot_listen = |error| Failure::failed(format!("cannot listen on {listen}: {error}"));
@@ -22,7 +23,7 @@ pub(super) async fn coordinator(settings: &Settings) -> Result<(), Failure> {
         Store::open(&folder, plan.store).map_err(|error| roles::unusable_store(&folder, &error))?;
     let facts = store.stats().facts;
 
-    let mut roles = Roles::start(store, plan, OldJobs::Resume, settings)?;
+    let mut roles = Roles::start(store, plan, guide, OldJobs::Resume, settings)?;
     roles.coordinator.serve(listener);
     let (store, memory, threads) = (text::path(&folder), memory::total(settings), plan.threads);
     tracing::info!(%address, %store, facts, memory, threads, "listening");

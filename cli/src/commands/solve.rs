@@ -44,11 +44,12 @@ pub(super) async fn solve(questions: Questions, settings: &Settings) -> Result<(
         Place::Store(folder) => Some(folder),
     };
     let plan = Plan::all_roles(settings)?;
+    let guide = settings.load_guide()?;
     let store = match folder {
         Some(folder) => open_store(folder, plan)?,
         None => temporary_store(plan)?,
     };
-    let mut roles = Roles::start(store, plan, OldJobs::Leave, settings)?;
+    let mut roles = Roles::start(store, plan, guide, OldJobs::Leave, settings)?;
     let mut run = Run::new(
         Client::local(roles.coordinator.connect()),
         asking,

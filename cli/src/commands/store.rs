@@ -6,15 +6,11 @@ use std::path::Path;
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 use serde::Serialize;
-use sprouts_storage::Store;
 
 use crate::client::Client;
 use crate::failure::Failure;
+use crate::roles;
 use crate::settings::{Place, Settings};
-use crate::{roles, text};
-
-/// The counts are in one record, so nothing needs caching.
-const STORE_MEMORY: usize = 32 << 20;
 
 pub(super) async fn stats(settings: &Settings) -> Result<(), Failure> {
     let stats = match settings.place() {
@@ -42,16 +38,7 @@ async fn ask(client: Client) -> Result<Stats, Failure> {
 }
 
 fn read(folder: &Path) -> Result<Stats, Failure> {
-    // A mistyped name must not make a store.
-    if !folder.exists() {
-        return Err(Failure::failed(format!(
-            "there is no store at {}",
-            text::path(folder)
-        )));
-    }
-    let store =
-        Store::open(folder, STORE_MEMORY).map_err(|error| roles::unusable_store(folder, &error))?;
-    let stats = store.stats();
+    let stats = roles::existing_store(folder)?.stats();
     Ok(Stats {
         format: stats.format,
         key_version: stats.key_version,

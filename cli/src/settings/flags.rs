@@ -19,8 +19,10 @@ pub(super) fn layer(cli: &Cli) -> Layer {
             server,
             threads,
             memory,
+            guide,
             progress,
         } => Layer {
+            guide: guide.guide.clone(),
             game: questions.targets.game.game,
             timeout: timeout.timeout,
             store: store.store.clone(),
@@ -47,8 +49,10 @@ pub(super) fn layer(cli: &Cli) -> Layer {
             store,
             threads,
             memory,
+            guide,
             progress,
         } => Layer {
+            guide: guide.guide.clone(),
             listen: listen.clone(),
             store: store.store.clone(),
             threads: *threads,
@@ -103,7 +107,16 @@ pub(super) fn layer(cli: &Cli) -> Layer {
         Command::Bench(bench) => Layer {
             game: bench.targets.game.game,
             memory: bench.memory,
+            guide: bench.guide.guide.clone(),
             timeout: bench.timeout.timeout,
+            ..common
+        },
+        // Its store and guide are flags alone: settings meant for `solve` must not change the result.
+        Command::Train(train) => Layer {
+            game: train.game.game,
+            threads: train.threads.threads,
+            memory: train.memory.memory,
+            timeout: train.timeout.timeout,
             ..common
         },
     }

@@ -7,18 +7,21 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use sprouts_games::GameId;
+use sprouts_solver::Guide;
 use tonic::transport::Endpoint;
 use tracing::level_filters::LevelFilter;
 
 use crate::args::Cli;
 use crate::console::Output;
 use crate::failure::Failure;
+use crate::guide_file::GuideName;
 use crate::values::LogFormat;
 
 /// What one source sets.
 #[derive(Default)]
 struct Layer {
     game: Option<GameId>,
+    guide: Option<GuideName>,
     json: Option<bool>,
     listen: Option<String>,
     log_format: Option<LogFormat>,
@@ -63,6 +66,12 @@ impl Settings {
 
     pub(crate) fn game(&self) -> GameId {
         self.first(|layer| layer.game).unwrap_or_default()
+    }
+
+    /// Reads the guide's file, if one is named.
+    pub(crate) fn load_guide(&self) -> Result<Guide, Failure> {
+        let name = self.first(|layer| layer.guide.clone());
+        name.map_or_else(|| Ok(Guide::built_in()), |name| name.load())
     }
 
     pub(crate) fn output(&self) -> Output {

@@ -25,6 +25,7 @@ macro_rules! keys {
 
 const KEYS: &[(&str, Setter)] = keys! {
     game: values::game,
+    guide: values::guide,
     json: values::switch,
     listen: values::listen,
     log_format: values::log_format,

@@ -3,6 +3,7 @@
 mod answers;
 mod bench;
 mod cluster;
+mod guides;
 mod input;
 mod other_clients;
 mod process;
@@ -11,6 +12,7 @@ mod sandbox;
 mod settings;
 mod stopping;
 mod store;
+mod train;
 
 /// A start that no test will live to see solved.
 const ENDLESS: &str = "63";

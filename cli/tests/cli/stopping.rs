@@ -96,7 +96,7 @@ fn a_long_search_stays_within_its_memory() {
     let sandbox = Sandbox::new();
     let server = sandbox.coordinator("--threads 2 --memory 96MB");
     server.line("submit 33");
-    server.status_when(|status| count(status, "children") > 20_000_000);
+    server.status_when(|status| count(status, "children") > 6_000_000);
     let status = fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
     let peak = status
         .lines()

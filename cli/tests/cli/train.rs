@@ -1,0 +1,99 @@
+//! `train`, at tiny sizes.
+
+use std::fs;
+
+use nix::sys::signal::Signal;
+
+use crate::process::{column, count};
+use crate::sandbox::Sandbox;
+
+const TINY: &str = "--children 20k --passes 1";
+
+fn trained(sandbox: &Sandbox, options: &str) -> Vec<u8> {
+    sandbox.lines(&format!("train --out out {TINY} {options}"));
+    fs::read(sandbox.path("out")).unwrap()
+}
+
+#[test]
+fn the_file_depends_on_the_seed_and_the_first_guide_but_not_on_threads() {
+    let sandbox = Sandbox::new();
+    let file = |options| trained(&sandbox, &format!("--rounds 2 --searches 3 {options}"));
+    assert!(file("--threads 1") == file("--threads 2"));
+    let file = |options| trained(&sandbox, &format!("--rounds 1 --searches 1 {options}"));
+    let first = file("");
+    assert!(first != file("--seed 1"));
+    assert!(first != file("--guide out"));
+}
+
+#[test]
+fn each_round_adds_lessons_and_the_guide_gives_the_same_answers() {
+    let sandbox = Sandbox::new();
+    let rounds = sandbox.lines(&format!("train --out out {TINY} --rounds 2"));
+    assert_eq!(column(&rounds, "round"), ["1", "2"]);
+    assert!(count(&rounds[0], "lessons") < count(&rounds[1], "lessons"));
+    for field in ["accuracy", "surprise", "work_error", "seconds"] {
+        assert!(rounds[1][field].is_number(), "no {field} in {}", rounds[1]);
+    }
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
+    let answers = sandbox.lines("solve 2..7 --nimber --no-store --guide out");
+    assert_eq!(column(&answers, "nimber"), ["0", "1", "1", "1", "0", "0"]);
+}
+
+#[test]
+fn a_store_gives_the_lands_to_practise_on() {
+    let sandbox = Sandbox::new();
+    sandbox.line("solve 9 --store normal");
+    let facts = || sandbox.line("store stats --store normal")["facts"].clone();
+    let before = facts();
+    let first = trained(&sandbox, "--rounds 1 --store normal");
+    assert!(first == trained(&sandbox, "--rounds 1 --store normal"));
+    assert!(first != trained(&sandbox, "--rounds 1"));
+    assert_eq!(facts(), before);
+
+    sandbox.line("solve 3 --misere --store misere");
+    let from = |store| sandbox.run(&format!("train --out other {TINY} --store {store}"));
+    from("misere").exits(2).says("no facts of normal play");
+    from("typo").exits(1).says("no store at typo");
+    assert!(!sandbox.path("typo").exists() && !sandbox.path("other").exists());
+}
+
+#[test]
+fn what_cannot_succeed_is_refused_before_any_work() {
+    let sandbox = Sandbox::new();
+    for (options, reason) in [
+        ("--out out --children 1G", "raise --memory"),
+        ("--out out --children 50k --memory 64MB", "raise --memory"),
+        ("--out out --children 5", "from 10k"),
+        ("--out out --rounds 0", "from 1"),
+        ("--out out --children 50k --threads 0", "at least 1"),
+        ("--out out --children 50k --guide typo", "cannot load typo"),
+        ("--out typo/out --children 50k", "cannot write typo/out"),
+        ("--out typo/ --children 50k", "not a plain file"),
+        ("--out . --children 50k", "not a plain file"),
+    ] {
+        let ended = sandbox.run(&format!("train {options}"));
+        assert_eq!(ended.exits(2).says(reason).stdout, "");
+        assert!(sandbox.is_empty(), "{options}");
+    }
+}
+
+#[test]
+fn an_interrupt_leaves_the_last_finished_round() {
+    let sandbox = Sandbox::new();
+    let mut train = sandbox.start(&format!(
+        "train --out stopped {TINY} --searches 1 --rounds 1000 --json --log-format json"
+    ));
+    train.log_line(|line| line["round"] == 2);
+    let rounds = train.end_with(Signal::SIGINT).exits(130).lines().len();
+    let whole = trained(&sandbox, &format!("--searches 1 --rounds {rounds}"));
+    assert!(fs::read(sandbox.path("stopped")).unwrap() == whole);
+}
+
+#[test]
+fn a_timeout_in_the_first_round_leaves_the_old_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out", "old");
+    let ended = sandbox.run("train --out out --children 1M --passes 10000 --timeout 100ms");
+    ended.exits(3).says("nothing was written");
+    assert_eq!(fs::read(sandbox.path("out")).unwrap(), b"old");
+}
