@@ -28,17 +28,17 @@ fn a_solved_question_costs_nothing_the_next_time() {
 }
 
 #[test]
-fn a_start_reuses_what_smaller_ones_proved() {
+fn a_new_question_reuses_what_another_proved() {
     let sandbox = Sandbox::new();
     let children = |options| {
         count(
-            &sandbox.line(&format!("solve 13 --threads 1 {options}")),
+            &sandbox.line(&format!("solve 0*14+0*2 --threads 1 {options}")),
             "children",
         )
     };
-    sandbox.lines("solve 2..12 --threads 1");
+    sandbox.lines("solve 14 --threads 1");
     let (cold, warm) = (children("--no-store"), children(""));
-    assert!(warm < cold, "{warm} children, against {cold} cold");
+    assert!(warm < cold / 2, "{warm} children, against {cold} cold");
 }
 
 #[test]
