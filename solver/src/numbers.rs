@@ -6,10 +6,10 @@
 use sprouts_games::{Estimate, Outcome};
 
 /// Siblings share most of their proofs, so all but the dearest count for only this much.
-const DAMPING: f32 = 0.5;
+const DAMPING: f32 = 0.27;
 
 /// A child is searched until it looks this much worse than the next best, to spare re-entries.
-const PATIENCE: f32 = 1.5;
+const PATIENCE: f32 = 1.2;
 
 /// The least growth of a limit. It keeps rounding, or a table that forgets, from stalling a search.
 const PROGRESS: f32 = 1.02;

@@ -49,9 +49,8 @@ impl Outbox {
         }
     }
 
-    pub(crate) fn ask(&mut self, subject: Subject) {
-        if self.questions.len() < MAX_QUESTIONS {
-            self.questions.push(subject);
-        }
+    pub(crate) fn ask(&mut self, subjects: Vec<Subject>) {
+        let room = MAX_QUESTIONS - self.questions.len();
+        self.questions.extend(subjects.into_iter().take(room));
     }
 }

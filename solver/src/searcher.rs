@@ -20,6 +20,9 @@ pub const STACK_SIZE: usize = 64 << 20;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
+/// A dear node is asked about with at most this many of its open children.
+pub(crate) const CHILDREN_ASKED: usize = 200;
+
 /// Why a node cannot be searched.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum SearchError {
@@ -229,32 +232,32 @@ impl Search<'_> {
         }
     }
 
-    /// Files a visit in the table. A dear proof is published, and a dear open node asked about.
-    pub(crate) fn file(&self, visit: &Visit, node: impl Fn() -> Node) -> Record {
-        let Shared {
-            table,
-            settings,
-            outbox,
-            ..
-        } = self.shared;
-        let outcome = visit.estimate.outcome();
-        let mut must_ask = false;
+    /// Files a visit in the table, and publishes a dear proof.
+    pub(crate) fn file(&self, visit: &Visit, node: impl FnOnce() -> Node) -> Record {
+        let table = &self.shared.table;
         let record = table.set_couple(visit.fingerprint, visit.heap, visit.estimate, |record| {
             record.exclude(visit.lacks);
             record.set_cost(record.cost() + (self.children - visit.began));
-            if outcome.is_none() && record.cost() >= settings.ask_cost && !record.is_asked() {
-                record.set_asked();
-                must_ask = true;
-            }
         });
-        if let Some(outcome) = outcome {
+        if let Some(outcome) = visit.estimate.outcome() {
             self.offer(record.cost(), outcome, || Fact::of(&node(), outcome));
-        } else if must_ask {
-            let subjects = node().subjects();
-            let mut outbox = outbox.lock();
-            subjects.into_iter().for_each(|subject| outbox.ask(subject));
         }
         record
+    }
+
+    /// True once for each node: when it has cost enough to be worth questions to the store.
+    #[inline]
+    pub(crate) fn is_time_to_ask(&self, visit: &Visit) -> bool {
+        let Shared {
+            table, settings, ..
+        } = self.shared;
+        let record = table.get(visit.fingerprint);
+        let cost = record.cost() + (self.children - visit.began);
+        let is_time = cost >= settings.ask_cost && !record.is_asked();
+        if is_time {
+            table.update(visit.fingerprint, Record::set_asked);
+        }
+        is_time
     }
 
     /// The outcome of a couple, if the table has it. Another thread or a fact from outside may

@@ -18,7 +18,8 @@ pub struct Settings {
     /// A loss is published at this fraction of `publish_cost`. Losses are few, and each wins all
     /// its parents at once.
     pub loss_discount: u64,
-    /// A node that has cost this many children is asked about, once. `u64::MAX` never asks.
+    /// A node that has cost this many children is asked about, once, with its open children.
+    /// `u64::MAX` never asks.
     pub ask_cost: u64,
     /// In misère play, lands with at most this many lives are replaced by their trees.
     pub tree_lives: u32,
@@ -33,7 +34,7 @@ impl Default for Settings {
             threads: 1,
             publish_cost: 1_000,
             loss_discount: 20,
-            ask_cost: 5_000,
+            ask_cost: 10_000,
             tree_lives: 8,
             guide: Guide::built_in(),
         }

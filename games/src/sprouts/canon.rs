@@ -13,11 +13,11 @@ use crate::{Children, Fingerprint, Glimpse, Link, Part};
 const UNNUMBERED: u16 = u16::MAX;
 
 /// Two independent 64-bit hashes. Each step is one to one, so no state is lost on the way.
-pub(super) struct Hasher(pub(super) [u64; 2]);
+struct Hasher([u64; 2]);
 
 impl Hasher {
     #[inline]
-    pub(super) fn absorb(&mut self, [x, y]: [u64; 2]) {
+    fn absorb(&mut self, [x, y]: [u64; 2]) {
         let [a, b] = self.0;
         self.0 = [
             (a ^ x).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29),

@@ -7,7 +7,7 @@ use super::canon::Canon;
 use super::fragments::Fragments;
 use super::region::{Region, Spot};
 use super::shape_moves::{NO_PORT, ShapeMove};
-use super::shapes::Shapes;
+use super::shapes::{STAGES, Shapes};
 use super::{features, key};
 use crate::{Children, Land, MoveId, Mover, Nimber, Part, Position, TooManyMoves};
 
@@ -16,7 +16,7 @@ const MAX_CHILDREN: usize = 200_000;
 const MAX_PIECES: usize = 3_000_000;
 
 /// How many children are made between two questions to the caller.
-const BATCH: usize = 8;
+const BATCH: usize = 2;
 
 pub(super) struct Generator {
     pub(super) shapes: Shapes,
@@ -32,12 +32,17 @@ pub(super) struct Generator {
     unwanted: Children,
 }
 
-fn pack(region: u16, shape_move: usize, left_zeros: u16) -> MoveId {
-    MoveId((shape_move as u64) << 32 | u64::from(region) << 16 | u64::from(left_zeros))
+fn pack(region: u16, shape_move: u32, left_zeros: u16) -> MoveId {
+    MoveId(u64::from(shape_move) << 32 | u64::from(region) << 16 | u64::from(left_zeros))
 }
 
-fn unpack(MoveId(id): MoveId) -> (u16, usize, u16) {
-    ((id >> 16) as u16, (id >> 32) as usize, id as u16)
+fn unpack(MoveId(id): MoveId) -> (u16, u32, u16) {
+    ((id >> 16) as u16, (id >> 32) as u32, id as u16)
+}
+
+fn check_size(out: &Children) -> Result<(), TooManyMoves> {
+    let fits = out.count() <= MAX_CHILDREN && out.parts.len() + out.links.len() <= MAX_PIECES;
+    fits.then_some(()).ok_or(TooManyMoves)
 }
 
 impl Generator {
@@ -137,7 +142,7 @@ impl Generator {
     #[inline]
     fn add_children(
         &mut self,
-        (index, number): (u16, usize),
+        (index, number): (u16, u32),
         shape_move: &ShapeMove,
         zeros: u16,
         out: &mut Children,
@@ -187,23 +192,25 @@ impl Mover for Generator {
         self.load(land);
         out.clear();
         let mut next_question = BATCH;
-        for index in 0..self.parent.regions.len() as u16 {
-            let region = self.parent.regions[usize::from(index)];
-            for (number, place) in self.shapes.moves_of(region.shape)?.enumerate() {
-                let shape_move = self.shapes.moves[place];
-                if self.has_twin(index, shape_move.killed) {
-                    continue;
-                }
-                self.add_children((index, number), &shape_move, region.zeros, out);
-                if out.count() >= next_question {
-                    if out.count() > MAX_CHILDREN || out.parts.len() + out.links.len() > MAX_PIECES
-                    {
-                        return Err(TooManyMoves);
+        // A move that uses up shared spots most often leads to a land that is known, and then the
+        // caller has enough. So does one in an outlying region.
+        for stage in 0..STAGES {
+            for index in (0..self.parent.regions.len() as u16).rev() {
+                let region = self.parent.regions[usize::from(index)];
+                let stages = self.shapes.moves_of(region.shape)?;
+                for place in stages[stage]..stages[stage + 1] {
+                    let shape_move = self.shapes.moves[place as usize];
+                    if self.has_twin(index, shape_move.killed) {
+                        continue;
                     }
-                    if enough(out) {
-                        return Ok(());
+                    self.add_children((index, place - stages[0]), &shape_move, region.zeros, out);
+                    if out.count() >= next_question {
+                        check_size(out)?;
+                        if enough(out) {
+                            return Ok(());
+                        }
+                        next_question = out.count() + BATCH;
                     }
-                    next_question = out.count() + BATCH;
                 }
             }
         }
@@ -214,8 +221,11 @@ impl Mover for Generator {
         self.load(land);
         let (index, number, left) = unpack(id);
         let region = self.parent.regions[usize::from(index)];
-        let moves = self.shapes.moves_of(region.shape);
-        let shape_move = self.shapes.moves[moves.expect("`expand` listed them").start + number];
+        let [first, ..] = self
+            .shapes
+            .moves_of(region.shape)
+            .expect("`expand` listed them");
+        let shape_move = self.shapes.moves[(first + number) as usize];
         let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
         self.make_child(index, &shape_move, deal);
         self.child_lands()

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::outline::{Outline, PORT};
 use super::region::{END, FIRST_LETTER, ONE, Spot, TWO, spell};
-use super::shape_moves::{self, MoveCount, ShapeMove};
+use super::shape_moves::{self, MoveCount, NO_PORT, ShapeMove};
 use super::symmetry::{self, Freedom, Role};
 use super::{features, mix};
 use crate::TooManyMoves;
@@ -18,6 +18,9 @@ pub(super) type ShapeId = u32;
 /// other new port that sees the same spot.
 pub(super) type Wire = u16;
 pub(super) const NEW_SPOT: Wire = 1 << 15;
+
+/// Moves that use up two ports come first, then those that use up one, then the rest.
+pub(super) const STAGES: usize = 3;
 
 #[derive(Clone, Debug)]
 pub(super) struct Shape {
@@ -32,7 +35,7 @@ pub(super) struct Shape {
     /// What the shape reduces to in a region with no untouched spots. Its ports are alike.
     pub(super) bare: ShapeId,
     code: Range<u32>,
-    moves: Option<Range<u32>>,
+    moves: Option<[u32; STAGES + 1]>,
 }
 
 /// What can happen to a port when a move is made in another region.
@@ -226,15 +229,29 @@ impl Shapes {
         Change { shape, first_wire }
     }
 
-    /// Where the shape's moves are in `moves`.
+    /// Where each stage of the shape's moves starts in `moves`, and where the last one ends.
     #[inline]
-    pub(super) fn moves_of(&mut self, id: ShapeId) -> Result<Range<usize>, TooManyMoves> {
-        if let Some(moves) = &self.get(id).moves {
-            return Ok(wide(moves));
-        }
+    pub(super) fn moves_of(&mut self, id: ShapeId) -> Result<[u32; STAGES + 1], TooManyMoves> {
+        self.get(id).moves.map_or_else(|| self.list_moves(id), Ok)
+    }
+
+    #[cold]
+    fn list_moves(&mut self, id: ShapeId) -> Result<[u32; STAGES + 1], TooManyMoves> {
         let first = self.moves.len();
         shape_moves::list(self, id)?;
-        self.all[id as usize].moves = Some(first as u32..self.moves.len() as u32);
-        Ok(first..self.moves.len())
+        let stage_of = |listed: &ShapeMove| {
+            listed
+                .killed
+                .iter()
+                .filter(|&&port| port == NO_PORT)
+                .count()
+        };
+        let moves = &mut self.moves[first..];
+        moves.sort_by_key(stage_of);
+        let stages = std::array::from_fn(|stage| {
+            (first + moves.partition_point(|listed| stage_of(listed) < stage)) as u32
+        });
+        self.all[id as usize].moves = Some(stages);
+        Ok(stages)
     }
 }

@@ -6,23 +6,23 @@ use super::network::{
     HEAP_CLASSES, LOSS_WORK, NIMBERS, OUTPUTS, Size, WIN_WORK, chances, exp2, log2,
 };
 
-// An estimate is a power of the expected work, divided by a power of the chance of that outcome.
-const LOSS_WORK_POWER: f32 = 0.45;
-const WIN_WORK_POWER: f32 = 0.4;
-const LOSS_DOUBT: f32 = 0.7;
-const WIN_DOUBT: f32 = 0.5;
-const SPREAD: f32 = 0.0;
-const LOSS_MOVES: f32 = 0.6;
-const WIN_MOVES: f32 = 0.4;
-const LOSS_LIVES: f32 = 0.0;
-const WIN_LIVES: f32 = 0.0;
-/// The logarithm of a factor on the work for a win.
-const WIN_SHIFT: f32 = 0.0;
+// The work for an outcome is a power of the size of its proof, times a power of the land's moves.
+const LOSS_WORK_POWER: f32 = 0.42;
+const LOSS_MOVES: f32 = 0.65;
+const WIN_WORK_POWER: f32 = 0.36;
+const WIN_MOVES: f32 = -0.3;
+/// The logarithm of a further factor on the work for a win.
+const WIN_SHIFT: f32 = 0.65;
+// An estimate is that work, divided by a power of the outcome's chance.
+const LOSS_DOUBT: f32 = 1.35;
+const WIN_DOUBT: f32 = 0.45;
 /// No outcome is thought less likely than this.
 const LEAST_CHANCE: f32 = 0.002;
 
 /// Works are kept as logarithms, in steps of this fraction of a doubling.
 const WORK_STEPS: f32 = 6.0;
+/// Added to every such logarithm, to keep the smallest above zero.
+const HEADROOM: f32 = 4.0;
 
 /// What is expected of a land that has not been searched.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,13 +74,11 @@ impl Guess {
     #[inline(always)]
     pub(super) fn new(outputs: &[f32; OUTPUTS], size: Size) -> Self {
         let mut guess = Self::default();
-        let spread = 1.0 + 50_000.0 * (f32::from(size.lives) * SPREAD).min(0.2);
         for (odds, chance) in guess.odds.iter_mut().zip(chances(outputs)) {
-            *odds = (chance * 50_000.0 + spread) as u16;
+            *odds = (chance * 65_000.0 + 1.0) as u16;
         }
-        let lives = f32::from(size.lives);
-        let loss = LOSS_MOVES * size.log_moves + LOSS_LIVES * lives + 4.0;
-        let win = WIN_MOVES * size.log_moves + WIN_LIVES * lives + WIN_SHIFT + 4.0;
+        let loss = LOSS_MOVES * size.log_moves + HEADROOM;
+        let win = WIN_MOVES * size.log_moves + WIN_SHIFT + HEADROOM;
         for class in 0..HEAP_CLASSES {
             let loss = LOSS_WORK_POWER * outputs[LOSS_WORK + class] + loss;
             let win = WIN_WORK_POWER * outputs[WIN_WORK + class] + win;

@@ -24,6 +24,13 @@ pub(crate) const OUTPUTS: usize = NIMBERS + 2 * HEAP_CLASSES;
 /// A row's whole numbers count in this fraction of one.
 pub(crate) const ROW_SCALE: f32 = 64.0;
 
+/// The pooled sums from this one on pass through a wave, since nimbers hang on remainders of counts.
+pub(crate) const FIRST_WAVE: usize = POOLED - 48;
+const WAVE_FREQUENCY: f32 = 0.08;
+
+/// Adding this leaves a number's nearest whole number in its low bits.
+const ROUNDER: f32 = 12_582_912.0;
+
 const MEASURES: usize = 4;
 const LIVES_CYCLE: usize = 6;
 
@@ -74,6 +81,7 @@ impl Size {
 }
 
 pub(crate) struct Activations {
+    pub(crate) inputs: [f32; POOLED],
     pub(crate) first: [f32; HIDDEN],
     pub(crate) second: [f32; HIDDEN],
     pub(crate) outputs: [f32; OUTPUTS],
@@ -128,16 +136,40 @@ impl Dense {
 
     #[inline(always)]
     pub(crate) fn forward(&self, pooled: &[f32; POOLED], size: Size) -> Activations {
-        let first = clip(layer(self.by_cycle[size.cycle_row()], &self.first, pooled));
+        let mut inputs = *pooled;
+        for input in &mut inputs[FIRST_WAVE..] {
+            *input = wave(*input).0;
+        }
+        let first = clip(layer(self.by_cycle[size.cycle_row()], &self.first, &inputs));
         let second = clip(layer(self.second_bias, &self.second, &first));
         let by_size = layer(self.last_bias, &self.by_size, &size.measures());
-        let outputs = layer(by_size, &self.last, &second);
+        let outputs = swap_if_odd(layer(by_size, &self.last, &second), size);
         Activations {
+            inputs,
             first,
             second,
             outputs,
         }
     }
+}
+
+/// One more life mostly means one more move, which swaps the nimbers 0 and 1, 2 and 3, and so on.
+/// Building that in spares the layers from learning it. Doing this twice changes nothing.
+#[inline(always)]
+pub(crate) fn swap_if_odd(outputs: [f32; OUTPUTS], size: Size) -> [f32; OUTPUTS] {
+    let odd = usize::from(size.lives % 2);
+    std::array::from_fn(|output| outputs[output ^ odd])
+}
+
+/// A wave made of parabolas, and its slope.
+#[inline(always)]
+pub(crate) fn wave(sum: f32) -> (f32, f32) {
+    let turns = sum * WAVE_FREQUENCY;
+    let phase = turns - ((turns + ROUNDER) - ROUNDER);
+    (
+        16.0 * phase * (1.0 - 2.0 * phase.abs()),
+        16.0 * WAVE_FREQUENCY * (1.0 - 4.0 * phase.abs()),
+    )
 }
 
 /// The chance of each nimber.
@@ -170,8 +202,6 @@ pub(crate) fn log2(number: f32) -> f32 {
 /// Within 0.4% of the power of two, for exponents up to 100 either way. Others are cut to that.
 #[inline(always)]
 pub(crate) fn exp2(exponent: f32) -> f32 {
-    // Adding this leaves a number's nearest whole number in its low bits.
-    const ROUNDER: f32 = 12_582_912.0;
     let exponent = if exponent > -100.0 { exponent } else { -100.0 };
     let exponent = if exponent < 100.0 { exponent } else { 100.0 };
     let rounded = exponent + ROUNDER;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sprouts_games::{
-    Branch, Estimate, Fingerprint, MisereSum, Nimber, Node, Outcome, Split, TooManyMoves,
+    Branch, Estimate, Fingerprint, MisereSum, Nimber, Node, Outcome, Split, Subject, TooManyMoves,
 };
 
 use super::TreeId;
@@ -11,7 +11,7 @@ use super::expansion::{Expansion, Piece};
 use super::sum::{Sum, Totals};
 use crate::SearchError;
 use crate::numbers::{Limits, Survey, hopeless, unvisited};
-use crate::searcher::{Search, Visit};
+use crate::searcher::{CHILDREN_ASKED, Search, Visit};
 
 /// A move, by the place in the sum of the part that it is made in.
 #[derive(Clone, Copy)]
@@ -167,6 +167,9 @@ impl Search<'_> {
             }
 
             let child = open[survey.best];
+            if self.is_time_to_ask(visit) {
+                self.ask_about_moves(sum, expansions, first);
+            }
             let child_limits = survey.child_limits(limits);
             let child_limits = child_limits.beyond(child.estimate).beyond(child.returned);
             let child_sum = self.child_sum(sum, expansions, child.source);
@@ -190,6 +193,18 @@ impl Search<'_> {
             }
             self.local.misere.path.truncate(kept);
         }
+    }
+
+    /// Asks the store about `sum`, and its open children from `first` on.
+    #[cold]
+    fn ask_about_moves(&mut self, sum: &Sum, expansions: &Expansions, first: usize) {
+        let forest = &self.shared.forest;
+        let mut subjects = vec![Subject::Misere(sum.named(forest))];
+        for place in (first..self.local.misere.path.len()).take(CHILDREN_ASKED) {
+            let child = self.child_sum(sum, expansions, self.local.misere.path[place].source);
+            subjects.push(Subject::Misere(child.named(forest)));
+        }
+        self.shared.outbox.lock().ask(subjects);
     }
 
     /// Adds the children of `sum` that are not known to be won to the path, up to one that is lost.

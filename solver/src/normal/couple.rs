@@ -1,11 +1,11 @@
 //! The search of one land beside a heap.
 
-use sprouts_games::{Estimate, Land, Nimber, Node, Outcome};
+use sprouts_games::{Estimate, Land, Nimber, Node, Outcome, Subject};
 
 use super::Lead;
 use super::expansion::{Expanded, Expansion};
 use crate::numbers::{Limits, Survey, hopeless, unvisited};
-use crate::searcher::{Search, Visit};
+use crate::searcher::{CHILDREN_ASKED, Search, Visit};
 use crate::table::mask_of;
 
 #[derive(Clone, Copy)]
@@ -98,7 +98,11 @@ impl Search<'_> {
                 return true;
             }
 
-            let child = &open[survey.best];
+            if self.is_time_to_ask(visit) {
+                self.ask_about_children(land, expansion, first);
+            }
+
+            let child = &self.local.normal.path[first + survey.best];
             let child_limits = survey.child_limits(limits);
             let child_limits = child_limits.beyond(child.estimate).beyond(child.returned);
             let returned = match child.source {
@@ -118,6 +122,23 @@ impl Search<'_> {
                 return false;
             }
         }
+    }
+
+    /// Asks the store about `land`, and the lands of its open children from `first` on.
+    #[cold]
+    fn ask_about_children(&mut self, land: &Land, expansion: &Expansion, first: usize) {
+        let mut subjects = vec![Subject::Nimber(land.clone())];
+        for open in self.local.normal.path[first..].iter().take(CHILDREN_ASKED) {
+            if let Source::Move(index) = open.source {
+                let child = &expansion.children[index as usize];
+                let lands = self.local.nimber_mover.play(land, child.id);
+                let unknown = expansion.leads_of(child).iter();
+                subjects.extend(
+                    unknown.map(|lead| Subject::Nimber(lands[usize::from(lead.place)].clone())),
+                );
+            }
+        }
+        self.shared.outbox.lock().ask(subjects);
     }
 
     /// Brings the children from `first` on up to date, since searching one often settles its

@@ -95,7 +95,7 @@ impl Proofs {
             for &place in peers {
                 // An exact nimber says more, and is rarer.
                 let is_exact = self.entries[place].label.nimber.is_some();
-                let is_example = rng.usize(..peers.len()) < if is_exact { 16 * most } else { most };
+                let is_example = rng.usize(..peers.len()) < if is_exact { 4 * most } else { most };
                 let label = self.sized(place, is_exact || is_example);
                 let entry = &mut self.entries[place];
                 entry.label = label;

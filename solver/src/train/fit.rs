@@ -8,7 +8,7 @@ use multiversion::multiversion;
 use super::Lessons;
 use super::example::Label;
 use super::lessons::Lesson;
-use super::model::{Embedding, Layers, Row, dot};
+use super::model::{Embedding, Layers, Row, dot, unclipped};
 use crate::guide::network::{
     HEAP_CLASSES, LOSS_WORK, NIMBERS, OUTPUTS, PART_WIDTH, POOLED, WIDTH, WIN_WORK, add_scaled,
     chances, clip, log2,
@@ -20,9 +20,9 @@ const PART_ROWS: usize = 13_000;
 const LINK_ROWS: usize = 20_000;
 
 const BATCH: usize = 64;
-const DENSE_RATE: f32 = 0.002;
-const ROW_RATE: f32 = 0.1;
-const FIRST_REACH: f32 = 0.03;
+const DENSE_RATE: f32 = 0.004;
+const ROW_RATE: f32 = 0.025;
+const FIRST_REACH: f32 = 0.08;
 /// How much an error in the work counts beside one in the nimber.
 const LOSS_WEIGHT: f32 = 0.2;
 const WIN_WEIGHT: f32 = 0.07;
@@ -138,19 +138,6 @@ fn judge(
             tally.works += 1.0;
             tally.work_error += f64::from(error.abs());
         }
-    }
-    gradient
-}
-
-/// `gradient` where `value` was not clipped.
-#[inline(always)]
-fn unclipped(mut gradient: Vector, value: &Vector) -> Vector {
-    for lane in 0..WIDTH {
-        gradient[lane] = if value[lane] > 0.0 {
-            gradient[lane]
-        } else {
-            0.0
-        };
     }
     gradient
 }

@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use crate::guide::Rows;
 use crate::guide::network::{
-    Activations, Dense, HIDDEN, NIMBERS, OUTPUTS, POOLED, ROW_SCALE, Size, add_scaled,
+    Activations, Dense, FIRST_WAVE, HIDDEN, NIMBERS, OUTPUTS, POOLED, ROW_SCALE, Size, add_scaled,
+    swap_if_odd, wave,
 };
 
 /// Aligned for vector code.
@@ -81,8 +82,20 @@ fn floats(dense: &mut Dense) -> &mut [f32] {
     bytemuck::cast_slice_mut(std::slice::from_mut(dense))
 }
 
-/// Adds one layer's share to `gradient`, and returns the gradient of its inputs where they were
-/// not clipped.
+/// `gradient` where `values` were not clipped.
+#[inline(always)]
+pub(super) fn unclipped<const N: usize>(mut gradient: [f32; N], values: &[f32; N]) -> [f32; N] {
+    for lane in 0..N {
+        gradient[lane] = if values[lane] > 0.0 {
+            gradient[lane]
+        } else {
+            0.0
+        };
+    }
+    gradient
+}
+
+/// Adds one layer's share to `gradient`, and returns the gradient of its inputs.
 #[inline(always)]
 fn back<const I: usize, const O: usize>(
     rows: &[[f32; O]; I],
@@ -95,8 +108,7 @@ fn back<const I: usize, const O: usize>(
         let mut row = gradient[input];
         add_scaled(&mut row, of_outputs, inputs[input]);
         gradient[input] = row;
-        let slope = dot(&rows[input], of_outputs);
-        of_inputs[input] = std::hint::select_unpredictable(inputs[input] > 0.0, slope, 0.0);
+        of_inputs[input] = dot(&rows[input], of_outputs);
     }
     of_inputs
 }
@@ -127,6 +139,7 @@ impl Layers {
         seen: &Activations,
         of_outputs: &[f32; OUTPUTS],
     ) -> [f32; POOLED] {
+        let of_outputs = &swap_if_odd(*of_outputs, size);
         let (dense, gradient) = (&*self.dense, &mut *self.gradient);
         add_scaled(&mut gradient.last_bias, of_outputs, 1.0);
         let mut of_works = *of_outputs;
@@ -136,10 +149,16 @@ impl Layers {
         }
         let of_second: [f32; HIDDEN] =
             back(&dense.last, &mut gradient.last, &seen.second, of_outputs);
+        let of_second = unclipped(of_second, &seen.second);
         add_scaled(&mut gradient.second_bias, &of_second, 1.0);
         let of_first = back(&dense.second, &mut gradient.second, &seen.first, &of_second);
+        let of_first = unclipped(of_first, &seen.first);
         add_scaled(&mut gradient.by_cycle[size.cycle_row()], &of_first, 1.0);
-        back(&dense.first, &mut gradient.first, pooled, &of_first)
+        let mut of_pooled = back(&dense.first, &mut gradient.first, &seen.inputs, &of_first);
+        for lane in FIRST_WAVE..POOLED {
+            of_pooled[lane] *= wave(pooled[lane]).1;
+        }
+        of_pooled
     }
 
     /// Ends the batch.

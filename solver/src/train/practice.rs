@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fastrand::Rng;
-use sprouts_games::{GameId, Land, Mover, Nimber, Node, Outcome, Position};
+use sprouts_games::{GameId, Land, Mover, Node, Play, Position};
 
 use super::example::{Example, Proofs};
 use crate::{Guide, Settings, Solver};
@@ -30,7 +30,7 @@ fn random_position(
         .ok()?
         .pop()?
         .position;
-    for _ in 0..rng.u32(0..=5).min(rng.u32(1..=8)) {
+    for _ in 0..rng.u32(0..=5).min(rng.u32(0..=5)) {
         position = rng.choice(mover.positions_after(&position).ok()?)?;
     }
     Some(position)
@@ -38,7 +38,7 @@ fn random_position(
 
 /// Runs one solver, cold and led by `guide`, for about `children` children, and returns a sample of
 /// what it proved. It works on some of `lands` or, if there are none, on positions from random
-/// play that grow as its table fills. It takes about 15 bytes for each child, and its thread needs
+/// play that grow as its table fills. It takes about 20 bytes for each child, and its thread needs
 /// [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
 pub fn practise(
     game: GameId,
@@ -65,26 +65,26 @@ pub fn practise(
         else {
             break;
         };
-        let (mut heap, mut outcome) = (Nimber::ZERO, None);
-        let deadline = spent + children / 50;
-        while spent <= deadline && outcome != Some(Outcome::Loss) {
-            let node = Node::Couple(position.clone(), heap);
+        let (node, deadline) = (Node::plain(position, Play::Normal), spent + children / 16);
+        let mut is_solved = false;
+        while spent <= deadline && !is_solved {
             let Ok(report) = searcher.search(&node, SLICE, stop) else {
+                spent += SLICE;
                 break;
             };
             spent += report.children + 100;
-            outcome = report.estimate.outcome();
-            heap.0 += u16::from(outcome == Some(Outcome::Win));
-            solver
-                .take_facts()
-                .into_iter()
-                .for_each(|proved| proofs.add(proved.fact));
+            is_solved = report.estimate.outcome().is_some();
+            for proved in solver.take_facts() {
+                proofs.add(proved.fact);
+            }
         }
         // Stay near the size that can just be solved.
-        spots = match outcome {
-            Some(Outcome::Loss) => (spots + 1).min(LARGEST_START),
-            _ => (spots - 4).max(SMALLEST_START),
+        let next = if is_solved {
+            spots + rng.u32(1..=2)
+        } else {
+            spots - rng.u32(1..=5)
         };
+        spots = next.clamp(SMALLEST_START, LARGEST_START);
     }
     proofs.examples((children / CHILDREN_PER_EXAMPLE) as usize, &mut rng)
 }

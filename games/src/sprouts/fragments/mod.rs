@@ -37,6 +37,8 @@ pub(super) struct Fragments {
     studied: Vec<Studied>,
     places: HashMap<Position, u32>,
     clusters: Vec<Cluster>,
+    /// Regions that may head a fragment.
+    waiting: Vec<u16>,
     spare_boards: Vec<Board>,
 }
 

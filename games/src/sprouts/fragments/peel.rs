@@ -1,11 +1,12 @@
 //! Finds the fragments of a board, from its leaves inward, and replaces them.
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::super::board::Board;
-use super::super::canon::Hasher;
 use super::super::generator::Generator;
 use super::super::region::{END, FIRST_LETTER};
 use super::super::shapes::{Fate, NEW_SPOT, ShapeId, Wire};
-use super::{FIRST_MARKER, MAX_LIVES, MAX_SHARED};
+use super::{FIRST_MARKER, Fragments, MAX_LIVES, MAX_SHARED};
 use crate::{Nimber, Position};
 
 const NOBODY: u16 = u16::MAX;
@@ -13,23 +14,31 @@ const NOBODY: u16 = u16::MAX;
 /// Replacing takes fresh ports, and a board has only so many. No real land comes near.
 const MAX_PORTS: u16 = 30_000;
 
-/// A region, with the small clusters that hang from it alone.
+/// A region, with the small clusters that hang from it alone: its guests.
 #[derive(Clone, Copy)]
 pub(super) struct Cluster {
-    /// The region that this cluster hangs from.
+    /// A hash of the shape, the untouched spots, and which guest is on which port.
+    pattern: [u64; 2],
+    /// The region that this cluster is a guest of.
     host: u16,
     lives: u16,
-    pattern: u32,
-    /// The first of the host's ports that leads here.
-    first_far_side: u16,
+    /// How many of the region's ports lead to no guest.
+    shared: u16,
 }
 
-/// A cluster that shares few spots with the rest of the board.
+impl Cluster {
+    #[inline]
+    fn is_fragment(&self) -> bool {
+        let most_lives = MAX_LIVES[usize::from(self.shared).min(MAX_SHARED)];
+        (1..=MAX_SHARED).contains(&self.shared.into()) & (self.lives <= most_lives)
+    }
+}
+
+/// A small cluster that shares few spots with the rest of the board.
 struct Fragment {
     region: u16,
     shared: [u16; MAX_SHARED],
     shared_count: usize,
-    lives: u16,
     pattern: [u64; 2],
 }
 
@@ -50,95 +59,110 @@ impl Generator {
     pub(in super::super) fn simplify_child(&mut self) -> Nimber {
         let mut heap = Nimber::ZERO;
         'afresh: while self.child.port_count < MAX_PORTS {
-            let count = self.child.regions.len();
-            let alone = Cluster {
-                host: NOBODY,
-                lives: 0,
-                pattern: 0,
-                first_far_side: 0,
-            };
-            self.fragments.clusters.clear();
-            self.fragments.clusters.resize(count, alone);
-            for start in 0..count as u16 {
-                let mut region = start;
-                while let Some(fragment) = self.fragment_at(region) {
-                    let Some(&pattern) = self.fragments.patterns.get(&fragment.pattern) else {
-                        self.prove_rule(&fragment);
-                        continue 'afresh;
-                    };
-                    if self.fragments.rules[pattern as usize].is_some() {
-                        heap += self.replace(&fragment, pattern);
-                        continue 'afresh;
-                    }
-                    let board = &self.child;
-                    let far_sides = fragment.shared[..fragment.shared_count]
-                        .iter()
-                        .map(|&port| board.partner[port]);
-                    let host = board.owner[board.partner[fragment.shared[0]]];
-                    if far_sides.clone().any(|port| board.owner[port] != host) {
-                        break;
-                    }
-                    self.fragments.clusters[usize::from(region)] = Cluster {
-                        host,
-                        lives: fragment.lives - fragment.shared_count as u16,
-                        pattern,
-                        first_far_side: far_sides.fold(u16::MAX, u16::min),
-                    };
-                    // A later region has its turn anyway.
-                    if host > start {
-                        break;
-                    }
-                    region = host;
+            self.find_leaves();
+            while let Some(region) = self.fragments.waiting.pop() {
+                let Some(fragment) = self.fragment_at(region) else {
+                    continue;
+                };
+                let Some(&pattern) = self.fragments.patterns.get(&fragment.pattern) else {
+                    self.prove_rule(&fragment);
+                    continue 'afresh;
+                };
+                if self.fragments.rules[pattern as usize].is_some() {
+                    heap += self.replace(&fragment, pattern);
+                    continue 'afresh;
                 }
+                self.hand_to_host(&fragment, pattern);
             }
             break;
         }
         heap
     }
 
+    /// Makes each region a cluster of its own, and lists those that are fragments.
+    #[inline]
+    fn find_leaves(&mut self) {
+        let Fragments {
+            clusters, waiting, ..
+        } = &mut self.fragments;
+        clusters.clear();
+        clusters.extend(self.child.regions.iter().map(|region| {
+            let shape = self.shapes.get(region.shape);
+            Cluster {
+                pattern: shape
+                    .hash
+                    .map(|half| half.wrapping_add(region.zeros.into())),
+                host: NOBODY,
+                lives: shape.lives + 3 * region.zeros,
+                shared: region.ports,
+            }
+        }));
+        waiting.clear();
+        waiting.resize(clusters.len(), 0);
+        let mut count = 0;
+        for (index, cluster) in (0..).zip(clusters) {
+            waiting[count] = index;
+            count += usize::from(cluster.is_fragment());
+        }
+        waiting.truncate(count);
+    }
+
     #[inline]
     fn fragment_at(&self, index: u16) -> Option<Fragment> {
         let (board, clusters) = (&self.child, &self.fragments.clusters);
-        let region = &board.regions[usize::from(index)];
-        let shape = self.shapes.get(region.shape);
-        let mut lives = shape.lives + 3 * region.zeros;
-        if lives > MAX_LIVES[1] || region.ports == 0 || clusters[usize::from(index)].host != NOBODY
-        {
+        let cluster = &clusters[usize::from(index)];
+        if cluster.host != NOBODY || !cluster.is_fragment() {
             return None;
         }
-        let mut hasher = Hasher(
-            shape
-                .hash
-                .map(|half| half.wrapping_add(region.zeros.into())),
-        );
-        let (mut shared, mut shared_count) = ([0; MAX_SHARED], 0);
-        for port in region.port_range() {
-            let far_side = board.partner[port];
-            let owner = usize::from(board.owner[far_side]);
-            let guest = &clusters[owner];
-            let mut word = 0;
-            if guest.host == index {
-                lives += if guest.first_far_side == port {
-                    guest.lives
-                } else {
-                    0
-                };
-                word = u64::from(guest.pattern + 1) << 32
-                    | u64::from(guest.first_far_side - region.first_port) << 16
-                    | u64::from(far_side - board.regions[owner].first_port);
-            } else {
-                *shared.get_mut(shared_count)? = port;
-                shared_count += 1;
-            }
-            hasher.absorb([word; 2]);
+        let (mut ports, mut count) = ([0; 2 * MAX_SHARED], 0);
+        for port in board.regions[usize::from(index)].port_range() {
+            ports[count % ports.len()] = port;
+            let beyond = &clusters[usize::from(board.owner[board.partner[port]])];
+            count += usize::from(beyond.host != index);
         }
-        (lives <= MAX_LIVES[shared_count]).then_some(Fragment {
+        Some(Fragment {
             region: index,
-            shared,
-            shared_count,
-            lives,
-            pattern: hasher.0,
+            shared: std::array::from_fn(|spot| ports[spot]),
+            shared_count: count,
+            pattern: cluster.pattern,
         })
+    }
+
+    /// If all the fragment's shared spots lead to one region, it becomes that one's guest.
+    #[inline]
+    fn hand_to_host(&mut self, fragment: &Fragment, pattern: u32) {
+        let board = &self.child;
+        let ends = [0, fragment.shared_count - 1];
+        let [first, last] = ends.map(|spot| board.partner[fragment.shared[spot]]);
+        let host = board.owner[first];
+        if board.owner[last] != host {
+            return;
+        }
+        let Fragments {
+            clusters, waiting, ..
+        } = &mut self.fragments;
+        let guest = &mut clusters[usize::from(fragment.region)];
+        guest.host = host;
+        let (lives, shared) = (guest.lives, guest.shared);
+
+        // A sum, since guests arrive in any order.
+        let first_port = board.regions[usize::from(host)].first_port;
+        let [first, last] = [first, last].map(|port| u64::from(port - first_port));
+        let seat = u64::from(pattern) << 32 | first << 16 | last;
+        let hash = xxh3_128(&seat.to_le_bytes());
+        let cluster = &mut clusters[usize::from(host)];
+        for (sum, half) in cluster
+            .pattern
+            .iter_mut()
+            .zip([hash as u64, (hash >> 64) as u64])
+        {
+            *sum = sum.wrapping_add(half);
+        }
+        cluster.lives += lives - shared;
+        cluster.shared -= shared;
+        if cluster.is_fragment() {
+            waiting.push(host);
+        }
     }
 
     fn is_within(&self, fragment: &Fragment, mut region: u16) -> bool {

@@ -61,9 +61,10 @@ impl Generator {
                     continue;
                 }
                 lives += self.shapes.get(region.shape).lives + 3 * region.zeros;
-                let moves = self.shapes.moves_of(region.shape);
-                for place in moves.expect("a fragment has few moves") {
-                    let shape_move = self.shapes.moves[place];
+                let stages = self.shapes.moves_of(region.shape);
+                let [first, .., end] = stages.expect("a fragment has few moves");
+                for place in first..end {
+                    let shape_move = self.shapes.moves[place as usize];
                     for deal in shape_move.deals(region.zeros) {
                         self.load(land);
                         self.child
