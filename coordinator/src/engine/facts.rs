@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::PoisonError;
 use std::time::Duration;
 
-use sprouts_games::{Branch, Fact, GameId, Outcome, Play, Split, Subject};
+use sprouts_games::{Branch, GameId, Split, Subject};
 use sprouts_proto::{CostedFact, FactList, Finding, Report};
-use sprouts_storage::{Conflict, SourceId, SourceKind, StoreError, Written};
+use sprouts_storage::{SourceId, SourceKind, StoreError, Written};
 
 use super::{Engine, Output};
 use crate::scheduler::WorkerId;
@@ -91,24 +91,8 @@ impl Engine {
         written: Written,
         now: Duration,
     ) -> Result<(), StoreError> {
-        for Conflict {
-            stored,
-            offered,
-            offered_by,
-        } in written.conflicts
-        {
-            let detail = format!(
-                "{} says that {}, but {} says that {}",
-                self.source_name(stored.source)?,
-                claim(game, &stored.fact),
-                self.source_name(offered_by)?,
-                claim(game, &offered),
-            );
-            let play = match offered {
-                Fact::Nimber(..) | Fact::NotNimber(..) => Play::Normal,
-                Fact::LandTree(..) | Fact::Tree(_) | Fact::Misere(..) => Play::Misere,
-            };
-            self.scheduler.conflict(game, play, &detail, now);
+        for conflict in written.conflicts {
+            self.refuse(conflict, now)?;
         }
         if written.new.is_empty() {
             return Ok(());
@@ -129,15 +113,6 @@ impl Engine {
         }
         self.outputs.push_back(Output::FeedGrew);
         Ok(())
-    }
-
-    fn source_name(&self, id: SourceId) -> Result<String, StoreError> {
-        let name = self
-            .store
-            .source(id)?
-            .map(|source| source.name)
-            .unwrap_or_default();
-        Ok(format!("source {id} ({name:?})"))
     }
 
     /// Drops a split that names a tree which no other worker could fetch.
@@ -163,33 +138,5 @@ impl Engine {
             *split = None;
         }
         Ok(report)
-    }
-}
-
-/// A fact in words.
-fn claim(game: GameId, fact: &Fact) -> String {
-    let text = |land: &sprouts_games::Land| game.rules().text(&land.clone().into());
-    match fact {
-        Fact::Nimber(land, nimber) => format!("{} is {nimber}", text(land)),
-        Fact::NotNimber(land, nimber) => format!("{} is not {nimber}", text(land)),
-        Fact::LandTree(land, tree) => format!("{} has the tree {tree}", text(land)),
-        Fact::Tree(options) => format!("a tree has {} options", options.len()),
-        Fact::Misere(sum, outcome) => {
-            let trees: String = sum
-                .trees()
-                .iter()
-                .map(|tree| format!(" + tree {tree}"))
-                .collect();
-            let star = if sum.star() { " + *1" } else { "" };
-            let verb = if *outcome == Outcome::Win {
-                "won"
-            } else {
-                "lost"
-            };
-            format!(
-                "{}{trees}{star} is {verb} in misere play",
-                game.rules().text(sum.lands())
-            )
-        }
     }
 }

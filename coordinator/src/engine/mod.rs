@@ -1,6 +1,7 @@
 //! Joins the scheduler to the store. It blocks on reads and writes, but never waits for the disk:
 //! writes are numbered, and whoever must acknowledge one waits until its number is synced.
 
+mod conflicts;
 mod facts;
 mod jobs;
 
@@ -68,6 +69,8 @@ pub(crate) struct Engine {
     sessions: BTreeMap<WorkerId, Session>,
     sources: BTreeMap<u64, SourceId>,
     own_source: Option<SourceId>,
+    /// The source whose message is being acted on.
+    speaker: Option<SourceId>,
     written: Ticket,
     sync_asked: Ticket,
     /// The last write of a job that a client may be told of.
@@ -98,6 +101,7 @@ impl Engine {
             sessions: BTreeMap::new(),
             sources: BTreeMap::new(),
             own_source: None,
+            speaker: None,
             written: Ticket(0),
             sync_asked: Ticket(0),
             jobs_written: Ticket(0),
@@ -188,6 +192,7 @@ impl Engine {
         };
         session.leaving |= message == WorkerMessage::Leave;
         let leaving = session.leaving;
+        self.speaker = Some(session.source);
         self.scheduler.hear(id, now);
         match message {
             WorkerMessage::Hello(_) => self.scheduler.dismiss(id, "it said hello twice", now),
@@ -311,9 +316,11 @@ impl Engine {
                     self.scheduler.advance(job, &facts, now);
                 }
                 Action::Store(game, fact) => self.store_own_fact(game, fact, now)?,
+                Action::Dispute(game, node) => self.dispute(game, &node, now)?,
                 Action::Save(job) => self.save(job)?,
             }
         }
+        self.speaker = None;
         if self.jobs_written > self.sync_asked {
             self.ask_for_sync();
         }

@@ -93,7 +93,7 @@ impl Graph {
         let split = match (vertex.shape, &vertex.children[..]) {
             (Shape::Moves, children) => Some(Split::Moves(children.iter().map(branch).collect())),
             (Shape::Same, [child]) => Some(Split::Same(Box::new(branch(child)))),
-            (Shape::Fork, [test, if_lost]) => Some(Split::Fork {
+            (Shape::Fork(_), [test, if_lost]) => Some(Split::Fork {
                 test: Box::new(branch(test)),
                 if_lost: Box::new(branch(if_lost)),
             }),

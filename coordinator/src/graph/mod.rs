@@ -4,6 +4,7 @@
 //! cycles, and a proved vertex has no children.
 
 mod checkpoint;
+mod fork;
 mod pick;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use sprouts_games::{Branch, Estimate, Fact, GameId, Node, Position, Split};
 use sprouts_proto::TaskId;
 
 use crate::scheduler::WorkerId;
+use fork::Doubts;
 
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use pick::Pick;
@@ -33,13 +35,13 @@ pub(crate) type Key = Arc<(GameId, Node)>;
 pub(crate) struct VertexId(usize);
 
 /// What a vertex's children mean; see [`Split`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Shape {
     Leaf,
     Moves,
     Same,
     /// The children are the test, then the node that counts if the test is lost.
-    Fork,
+    Fork(Doubts),
 }
 
 pub(crate) struct Vertex {
@@ -192,7 +194,7 @@ impl Graph {
         if !self[id].is_open() {
             return Vec::new();
         }
-        let (shape, branches) = self.usable_branches(id, split);
+        let (shape, branches) = self.usable_branches(id, estimate, split);
         let (game, warm) = (self[id].key.0, self[id].warm);
         let (mut added, mut children, mut changed) = (Vec::new(), Vec::new(), Vec::new());
         let mut proved = Vec::new();
@@ -230,12 +232,20 @@ impl Graph {
     }
 
     /// The parts of `split`, or none if it is empty or would close a cycle.
-    fn usable_branches(&self, id: VertexId, split: Option<Split>) -> (Shape, Vec<Branch>) {
+    fn usable_branches(
+        &self,
+        id: VertexId,
+        estimate: Estimate,
+        split: Option<Split>,
+    ) -> (Shape, Vec<Branch>) {
         let (shape, branches) = match split {
             None => return (Shape::Leaf, Vec::new()),
             Some(Split::Moves(branches)) => (Shape::Moves, branches),
             Some(Split::Same(branch)) => (Shape::Same, vec![*branch]),
-            Some(Split::Fork { test, if_lost }) => (Shape::Fork, vec![*test, *if_lost]),
+            Some(Split::Fork { test, if_lost }) => {
+                let doubts = Doubts::of(estimate, test.estimate, if_lost.estimate);
+                (Shape::Fork(doubts), vec![*test, *if_lost])
+            }
         };
         let above: BTreeSet<&Node> = self
             .ancestors(id)

@@ -13,7 +13,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 use sprouts_games::Estimate;
 use sprouts_solver::chance_of_loss;
 
-use super::{Graph, Shape, Vertex, VertexId};
+use super::{Doubts, Graph, Shape, Vertex, VertexId};
 
 /// A child is searched until it looks this much worse than the next best.
 const PATIENCE: f32 = 1.5;
@@ -100,7 +100,9 @@ impl Graph {
             let children = match (vertex.shape, &vertex.children[..]) {
                 (Shape::Moves, _) => self.move_picks(pick),
                 (Shape::Same, &[vertex]) => vec![Pick { vertex, ..pick }],
-                (Shape::Fork, &[test, if_lost]) => self.fork_picks(pick, test, if_lost),
+                (Shape::Fork(doubts), &[test, if_lost]) => {
+                    self.fork_picks(pick, doubts, test, if_lost)
+                }
                 _ => {
                     let score = pick.need * appeal(vertex);
                     if best.is_none_or(|(best, _)| score > best) {
@@ -161,9 +163,15 @@ impl Graph {
         open.iter().enumerate().map(pick).collect()
     }
 
-    fn fork_picks(&self, parent: Pick, test: VertexId, if_lost: VertexId) -> Vec<Pick> {
+    fn fork_picks(
+        &self,
+        parent: Pick,
+        doubts: Doubts,
+        test: VertexId,
+        if_lost: VertexId,
+    ) -> Vec<Pick> {
         let own = self[parent.vertex].estimate;
-        let room = (parent.win_limit - own.win()).min(parent.loss_limit - own.loss());
+        let room = doubts.room(parent.win_limit - own.win(), parent.loss_limit - own.loss());
         let pick = |vertex: VertexId, need| Pick {
             vertex,
             need,

@@ -114,6 +114,17 @@ fn a_fork_counts_its_second_branch_only_if_its_test_is_lost() {
 }
 
 #[test]
+fn a_fork_keeps_the_searchs_estimate_and_grows_with_its_branches() {
+    let (mut graph, goal) = graph_of(9);
+    let (test, if_lost) = (branch(2, 8.0, 1e6).into(), branch(3, 8.0, 1e6).into());
+    let searched = Estimate::open(4_096.0, 64.0);
+    graph.revise(goal, searched, Some(Split::Fork { test, if_lost }));
+    assert_eq!(graph[goal].estimate, searched);
+    graph.revise(id(&graph, 2), Estimate::open(24.0, 1e6), None);
+    assert_eq!(graph[goal].estimate, Estimate::open(8_192.0, 128.0));
+}
+
+#[test]
 fn opposite_proofs_are_a_conflict() {
     let (mut graph, goal) = graph_of(9);
     expand(&mut graph, 9, [2, 3]);

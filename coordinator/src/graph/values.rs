@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use sprouts_games::{Estimate, Fact, GameId, Nimber, Node, Outcome, Play, Position};
-use sprouts_solver::{estimate_from_fork, estimate_from_moves};
+use sprouts_solver::estimate_from_moves;
 
 use super::{Change, Graph, Key, Shape, VertexId};
 
@@ -87,11 +87,8 @@ impl Graph {
         let estimate = match (self[id].shape, &self[id].children[..]) {
             (Shape::Moves, children) => estimate_from_moves(children.iter().map(of)),
             (Shape::Same, [child]) => of(child),
-            (Shape::Fork, &[test, if_lost]) => match of(&test).outcome() {
-                None => {
-                    let guess = estimate_from_fork(of(&test), of(&if_lost));
-                    Estimate::open(guess.win(), guess.loss())
-                }
+            (Shape::Fork(doubts), &[test, if_lost]) => match of(&test).outcome() {
+                None => doubts.estimate(of(&test), of(&if_lost)),
                 Some(Outcome::Loss) => {
                     self.reshape(id, Shape::Same, vec![if_lost]);
                     self[if_lost].estimate

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use sprouts_games::{Fact, GameId, Play};
+use sprouts_games::{Fact, GameId, Node, Play};
 use sprouts_proto::TaskId;
 use sprouts_storage::{Answer, Job, JobId, JobState};
 
@@ -173,14 +173,9 @@ impl Scheduler {
                 self.closing.insert(id, now + CLOSE_WITHIN);
             }
             Step::Conflict => {
-                let (game, play) = (question.game, play_of(question.goal));
-                let text = game.rules().text(&question.position);
-                self.conflict(
-                    game,
-                    play,
-                    &format!("{text} was proved both won and lost"),
-                    now,
-                );
+                let node = Node::plain(question.position.clone(), play_of(question.goal));
+                let game = question.game;
+                self.dispute(game, node);
             }
         }
     }

@@ -13,7 +13,7 @@ mod workers;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use sprouts_games::{Fact, GameId, Play, Subject};
+use sprouts_games::{Fact, GameId, Node, Play, Subject};
 use sprouts_proto::{CostedFact, Task, TaskId};
 use sprouts_storage::{Job, JobId};
 
@@ -54,6 +54,8 @@ pub(crate) enum Action {
     Consult(JobId, GameId, Vec<Subject>),
     /// Store a fact that the graph proved.
     Store(GameId, CostedFact),
+    /// The node was proved both won and lost. Tell [`Scheduler::conflict`] who said what.
+    Dispute(GameId, Node),
     /// Store a job's new state.
     Save(Job),
 }
@@ -124,13 +126,7 @@ impl Scheduler {
                 }
                 Change::GoalProved(goal) => self.reach_goal(goal),
                 Change::Unneeded(task) => self.revoke(task),
-                Change::Conflict(key) => {
-                    let (game, node) = &*key;
-                    let text = game.rules().text(node.position());
-                    let detail =
-                        format!("a node with the lands {text} was proved both won and lost");
-                    self.conflict(*game, node.play(), &detail, now);
-                }
+                Change::Conflict(key) => self.dispute(key.0, key.1.clone()),
             }
         }
         self.actions.pop_front().or_else(|| self.dispatch(now))
@@ -152,6 +148,11 @@ impl Scheduler {
 
     pub(crate) fn count_new_facts(&mut self, count: usize) {
         self.totals.facts += count as u64;
+    }
+
+    /// It goes first, so that no job gets an answer from either proof.
+    fn dispute(&mut self, game: GameId, node: Node) {
+        self.actions.push_front(Action::Dispute(game, node));
     }
 
     /// Two proofs disagree. Any open job of that game and play may rest on the wrong one.

@@ -47,6 +47,9 @@ impl Bench {
                 Action::Lease { worker, task, .. } => self.tasks.push_back((worker, task)),
                 Action::Recall { task, split, .. } => self.recalls.push((task, split)),
                 Action::Consult(job, ..) => self.scheduler.advance(job, &[], self.now),
+                Action::Dispute(game, node) => {
+                    self.scheduler.conflict(game, node.play(), "", self.now)
+                }
                 Action::Save(job) => self.saved.push(job),
                 Action::LookUp(..) | Action::Store(..) => {}
                 Action::Dismiss { reason, .. } => panic!("{reason}"),

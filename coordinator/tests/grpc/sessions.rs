@@ -144,6 +144,23 @@ async fn a_conflict_fails_the_job_and_names_both_sources() {
 }
 
 #[tokio::test]
+async fn a_report_that_contradicts_a_fact_names_both_sources() {
+    let cluster = Cluster::new();
+    let mut ann = Puppet::join(&cluster, 1, "ann").await;
+    let id = cluster.ask("2").await.id;
+    let task = ann.task().await;
+    let mut bob = Puppet::join(&cluster, 2, "bob").await;
+    bob.write(vec![Fact::NotNimber(land("0*2"), Nimber::ZERO)])
+        .await;
+    ann.report(&task, searched(Estimate::proved(Outcome::Loss)))
+        .await;
+    let job = cluster.ended(id).await;
+    for part in ["(\"ann\")", "\"bob\") says that 0*2 is not *0"] {
+        assert!(job.failure.contains(part), "{}", job.failure);
+    }
+}
+
+#[tokio::test]
 async fn facts_with_a_bad_key_or_another_epoch_end_the_session() {
     let cluster = Cluster::new();
     let mut stale = Puppet::join(&cluster, 1, "stale").await;
