@@ -111,8 +111,8 @@ pub trait Mover: Send {
     /// Fills `out` with `lands` themselves, in order, as its only entry.
     fn glimpse(&mut self, lands: &[Land], out: &mut Children);
 
-    /// Fills `out` with the children of `land`, in an order that depends on `land` alone. Every
-    /// few children it calls `enough`, and stops early if that says so.
+    /// Fills `out` with the children of `land`, in an order that depends on `land` alone. As
+    /// they come it calls `enough`, and stops early if that says so.
     fn expand(
         &mut self,
         land: &Land,

@@ -6,10 +6,10 @@
 use sprouts_games::{Estimate, Outcome};
 
 /// Siblings share most of their proofs, so all but the dearest count for only this much.
-const DAMPING: f32 = 0.27;
+const DAMPING: f32 = 0.5;
 
 /// A child is searched until it looks this much worse than the next best, to spare re-entries.
-const PATIENCE: f32 = 1.2;
+const PATIENCE: f32 = 1.3;
 
 /// The least growth of a limit. It keeps rounding, or a table that forgets, from stalling a search.
 const PROGRESS: f32 = 1.02;
@@ -130,15 +130,6 @@ impl Survey {
 /// The estimate of a node that is won exactly when one of `children` is lost.
 pub fn estimate_from_moves(children: impl IntoIterator<Item = Estimate>) -> Estimate {
     Survey::of(children).estimate()
-}
-
-/// The estimate of a [`Split::Fork`](sprouts_games::Split::Fork) whose test is open.
-pub fn estimate_from_fork(test: Estimate, if_lost: Estimate) -> Estimate {
-    let finding = test.win().min(test.loss());
-    // Should the test be won, the rest is asked anew with another heap.
-    let if_won = test.win() + test.loss().min(if_lost.win().min(if_lost.loss()));
-    let through = |rest: f32| (test.loss() + rest).min(finding + 4.0 * if_won);
-    Estimate::open(through(if_lost.win()), through(if_lost.loss()))
 }
 
 /// The chance, from 0 to 1, that a node with this estimate turns out lost.

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use parking_lot::Mutex;
+use prefetch_index::prefetch_index;
 use sprouts_games::{Estimate, Fingerprint, Nimber, Outcome};
 
 const WAYS: usize = 4;
@@ -208,13 +209,12 @@ impl Table {
         self.bucket_at(index(fingerprint, self.buckets.load(Relaxed)))
     }
 
-    /// Pulls the buckets into the cache together, so that their misses overlap.
+    /// Starts to pull the buckets into the cache, without waiting for them.
     #[inline]
     pub(crate) fn warm(&self, fingerprints: impl IntoIterator<Item = Fingerprint>) {
-        let first_words = fingerprints
-            .into_iter()
-            .map(|f| self.bucket(f)[0][0].load(Relaxed));
-        std::hint::black_box(first_words.fold(0, |all, word| all ^ word));
+        for fingerprint in fingerprints {
+            prefetch_index(self.bucket(fingerprint), 0);
+        }
     }
 
     #[inline]

@@ -15,9 +15,6 @@ use crate::{Children, Land, MoveId, Mover, Nimber, Part, Position, TooManyMoves}
 const MAX_CHILDREN: usize = 200_000;
 const MAX_PIECES: usize = 3_000_000;
 
-/// How many children are made between two questions to the caller.
-const BATCH: usize = 2;
-
 pub(super) struct Generator {
     pub(super) shapes: Shapes,
     pub(super) fragments: Fragments,
@@ -191,7 +188,6 @@ impl Mover for Generator {
         self.make_room();
         self.load(land);
         out.clear();
-        let mut next_question = BATCH;
         // A move that uses up shared spots most often leads to a land that is known, and then the
         // caller has enough. So does one in an outlying region.
         for stage in 0..STAGES {
@@ -200,16 +196,15 @@ impl Mover for Generator {
                 let stages = self.shapes.moves_of(region.shape)?;
                 for place in stages[stage]..stages[stage + 1] {
                     let shape_move = self.shapes.moves[place as usize];
-                    if self.has_twin(index, shape_move.killed) {
+                    if u16::from(shape_move.zeros_used) > region.zeros
+                        || self.has_twin(index, shape_move.killed)
+                    {
                         continue;
                     }
                     self.add_children((index, place - stages[0]), &shape_move, region.zeros, out);
-                    if out.count() >= next_question {
-                        check_size(out)?;
-                        if enough(out) {
-                            return Ok(());
-                        }
-                        next_question = out.count() + BATCH;
+                    check_size(out)?;
+                    if enough(out) {
+                        return Ok(());
                     }
                 }
             }

@@ -7,15 +7,15 @@ use super::network::{
 };
 
 // The work for an outcome is a power of the size of its proof, times a power of the land's moves.
-const LOSS_WORK_POWER: f32 = 0.42;
-const LOSS_MOVES: f32 = 0.65;
-const WIN_WORK_POWER: f32 = 0.36;
-const WIN_MOVES: f32 = -0.3;
+const LOSS_WORK_POWER: f32 = 0.48;
+const LOSS_MOVES: f32 = 0.57;
+const WIN_WORK_POWER: f32 = 0.38;
+const WIN_MOVES: f32 = -0.4;
 /// The logarithm of a further factor on the work for a win.
-const WIN_SHIFT: f32 = 0.65;
+const WIN_SHIFT: f32 = 0.1;
 // An estimate is that work, divided by a power of the outcome's chance.
-const LOSS_DOUBT: f32 = 1.35;
-const WIN_DOUBT: f32 = 0.45;
+const LOSS_DOUBT: f32 = 1.6;
+const WIN_DOUBT: f32 = 1.25;
 /// No outcome is thought less likely than this.
 const LEAST_CHANCE: f32 = 0.002;
 

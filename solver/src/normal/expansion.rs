@@ -53,15 +53,9 @@ impl Search<'_> {
             generated,
             ..
         } = &mut *self.local;
-        let (mut checked, mut warmed, mut seen, mut is_won) = (0, 0, 0, false);
-        let mut check = |children: &Children| {
-            table.warm(
-                children.lands()[warmed..]
-                    .iter()
-                    .map(|land| land.fingerprint),
-            );
-            warmed = children.lands().len();
-            for index in checked..children.count() {
+        let (mut checked, mut seen, mut is_won) = (0, 0, false);
+        let mut check = |children: &Children, end: usize| {
+            for index in std::mem::replace(&mut checked, end)..end {
                 let mut lands = children.get(index).1.iter();
                 let nimber = lands.try_fold(children.heap(index), |sum, land| {
                     Some(sum + table.get(land.fingerprint).nimber()?)
@@ -71,11 +65,20 @@ impl Search<'_> {
                     is_won |= Some(nimber) == wanted;
                 }
             }
-            checked = children.count();
             is_won
         };
-        let listed = nimber_mover.expand(land, generated, &mut check);
-        let is_won = check(generated);
+        // Children are looked up one step behind, while the next are made and their buckets arrive.
+        let (mut warm_children, mut warm_lands) = (0, 0);
+        let listed = nimber_mover.expand(land, generated, &mut |children| {
+            let lands =
+                &children.lands()[std::mem::replace(&mut warm_lands, children.lands().len())..];
+            table.warm(lands.iter().map(|land| land.fingerprint));
+            check(
+                children,
+                std::mem::replace(&mut warm_children, children.count()),
+            )
+        });
+        let is_won = check(generated, generated.count());
         self.count(self.local.generated.count());
         if is_won {
             return Ok(Expanded::Won(seen));

@@ -10,7 +10,7 @@ use crate::searcher::Search;
 use crate::table::{Record, Table};
 
 /// Finding a nimber ends with the proof of a loss, which counts for this much.
-const SIDE_SHARE: f32 = 0.8;
+const SIDE_SHARE: f32 = 1.0;
 
 #[inline]
 fn couple_estimate(table: &Table, lead: &Lead, record: Record, heap: Nimber) -> Estimate {
