@@ -107,6 +107,9 @@ impl Worker {
     }
 }
 
+/// Threads in one task steer round each other node by node, which beats splitting it into more.
+const LARGEST_TEAM: usize = 8;
+
 pub(crate) fn worker_settings(plan: Plan, settings: &Settings) -> sprouts_worker::Settings {
     let name = settings.name().unwrap_or_else(|| {
         let host = nix::unistd::gethostname().unwrap_or_default();
@@ -114,6 +117,7 @@ pub(crate) fn worker_settings(plan: Plan, settings: &Settings) -> sprouts_worker
     });
     sprouts_worker::Settings {
         name,
+        largest_team: LARGEST_TEAM,
         solver: plan.solver_settings(),
     }
 }

@@ -17,6 +17,8 @@ pub struct Hello {
     pub run: u64,
     /// How many tasks it takes at once.
     pub slots: usize,
+    /// How many threads search each task.
+    pub team: usize,
     /// The [`GuideFile::hash`] of the guide that it holds.
     pub guide_hash: u64,
 }
@@ -82,6 +84,7 @@ impl From<&WorkerMessage> for v1::WorkerMessage {
                 name: hello.name.clone(),
                 run: hello.run,
                 slots: hello.slots.try_into().unwrap_or(u32::MAX),
+                team: hello.team.try_into().unwrap_or(u32::MAX),
                 guide_hash: hello.guide_hash,
             }),
             WorkerMessage::Facts { batch, list } => Kind::Facts(v1::FactBatch {
@@ -142,14 +145,15 @@ impl TryFrom<v1::Hello> for Hello {
                 });
             }
         }
-        let slots = hello.slots as usize;
-        if !(1..=limits::SLOTS).contains(&slots) {
-            return Err(WireError::Malformed("a worker has 1 to 4,096 slots"));
+        let (slots, team) = (hello.slots as usize, hello.team.max(1) as usize);
+        if !(1..=limits::SLOTS).contains(&slots.saturating_mul(team)) {
+            return Err(WireError::Malformed("a worker has 1 to 4,096 threads"));
         }
         Ok(Self {
             name: plain_text(&hello.name, limits::NAME_CHARS),
             run: hello.run,
             slots,
+            team,
             guide_hash: hello.guide_hash,
         })
     }

@@ -28,6 +28,7 @@ mod searcher;
 mod settings;
 mod solver;
 mod table;
+mod team;
 mod train;
 
 pub use census::{Census, CensusError, census};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sprouts_games::{
-    Children, Estimate, Fact, Fingerprint, Land, Mover, Nimber, Node, Outcome, Position, Split,
-    TooManyMoves, TreeName,
+    Children, Estimate, Fact, Fingerprint, Land, Mover, Nimber, Node, Outcome, Play, Position,
+    Split, TooManyMoves, TreeName,
 };
 use thiserror::Error;
 
@@ -13,6 +13,7 @@ use crate::guide::Guesser;
 use crate::numbers::{Limits, is_hopeless};
 use crate::solver::Shared;
 use crate::table::Record;
+use crate::team::Trail;
 use crate::{misere, normal};
 
 /// The stack that a thread needs to search the longest game.
@@ -82,6 +83,7 @@ impl Searcher {
             shared: &self.shared,
             local: &mut self.local,
             children: 0,
+            trail: Trail::default(),
             unreported: 0,
             budget,
             stop,
@@ -89,7 +91,8 @@ impl Searcher {
     }
 
     /// Searches until `node` is proved, about `budget` children are generated, or `stop` is set.
-    /// A later call goes on from the table, at almost no loss.
+    /// A later call goes on from the table, at almost no loss. Searchers of one solver that search
+    /// the same node at once share out its proof.
     pub fn search(
         &mut self,
         node: &Node,
@@ -137,6 +140,7 @@ pub(crate) struct Search<'a> {
     pub(crate) shared: &'a Shared,
     pub(crate) local: &'a mut Local,
     pub(crate) children: u64,
+    pub(crate) trail: Trail,
     unreported: u64,
     budget: u64,
     stop: &'a AtomicBool,
@@ -150,6 +154,7 @@ impl Drop for Search<'_> {
 
 /// What one visit to a node found.
 pub(crate) struct Visit {
+    pub(crate) play: Play,
     pub(crate) fingerprint: Fingerprint,
     pub(crate) heap: Nimber,
     pub(crate) estimate: Estimate,
@@ -168,7 +173,9 @@ impl Search<'_> {
 
     #[inline]
     pub(crate) fn is_over(&self) -> bool {
-        self.children >= self.budget || self.stop.load(Ordering::Relaxed)
+        self.children >= self.budget
+            || self.trail.is_recalled()
+            || self.stop.load(Ordering::Relaxed)
     }
 
     pub(crate) fn count(&mut self, children: usize) {
@@ -221,8 +228,14 @@ impl Search<'_> {
     }
 
     /// Publishes a fact that was dear enough.
-    pub(crate) fn offer(&self, cost: u64, outcome: Outcome, fact: impl FnOnce() -> Option<Fact>) {
-        if cost >= self.shared.settings.least_published(outcome)
+    pub(crate) fn offer(
+        &self,
+        cost: u64,
+        play: Play,
+        outcome: Outcome,
+        fact: impl FnOnce() -> Option<Fact>,
+    ) {
+        if cost >= self.shared.settings.least_published(play, outcome)
             && let Some(fact) = fact()
         {
             let mut outbox = self.shared.outbox.lock();
@@ -240,7 +253,9 @@ impl Search<'_> {
             record.set_cost(record.cost() + (self.children - visit.began));
         });
         if let Some(outcome) = visit.estimate.outcome() {
-            self.offer(record.cost(), outcome, || Fact::of(&node(), outcome));
+            self.offer(record.cost(), visit.play, outcome, || {
+                Fact::of(&node(), outcome)
+            });
         }
         record
     }
@@ -253,7 +268,7 @@ impl Search<'_> {
         } = self.shared;
         let record = table.get(visit.fingerprint);
         let cost = record.cost() + (self.children - visit.began);
-        let is_time = cost >= settings.ask_cost && !record.is_asked();
+        let is_time = cost >= settings.least_asked(visit.play) && !record.is_asked();
         if is_time {
             table.update(visit.fingerprint, Record::set_asked);
         }

@@ -1,8 +1,11 @@
 //! How a solver is set up, and how it divides its memory.
 
-use sprouts_games::Outcome;
+use sprouts_games::{Outcome, Play};
 
 use crate::Guide;
+
+/// A misère child takes so much less time that the costs in the settings are multiplied by this.
+const MISERE_COST_FACTOR: u64 = 4;
 
 /// How a solver is set up. Build it as `Settings { memory, ..Settings::default() }`.
 #[derive(Clone, Debug)]
@@ -33,20 +36,32 @@ impl Default for Settings {
             memory: 1 << 30,
             threads: 1,
             publish_cost: 1_000,
-            loss_discount: 20,
-            ask_cost: 10_000,
+            loss_discount: 10,
+            ask_cost: 5_000,
             tree_lives: 8,
             guide: Guide::built_in(),
         }
     }
 }
 
+fn in_children_of(play: Play, cost: u64) -> u64 {
+    match play {
+        Play::Normal => cost,
+        Play::Misere => cost.saturating_mul(MISERE_COST_FACTOR),
+    }
+}
+
 impl Settings {
-    pub(crate) fn least_published(&self, outcome: Outcome) -> u64 {
+    pub(crate) fn least_published(&self, play: Play, outcome: Outcome) -> u64 {
+        let cost = in_children_of(play, self.publish_cost);
         match outcome {
-            Outcome::Win => self.publish_cost,
-            Outcome::Loss => self.publish_cost / self.loss_discount.max(1),
+            Outcome::Win => cost,
+            Outcome::Loss => cost / self.loss_discount.max(1),
         }
+    }
+
+    pub(crate) fn least_asked(&self, play: Play) -> u64 {
+        in_children_of(play, self.ask_cost)
     }
 }
 

@@ -12,6 +12,7 @@ use thiserror::Error;
 use crate::misere::{self, Forest, TreeId};
 use crate::outbox::Outbox;
 use crate::table::Table;
+use crate::team::Team;
 use crate::{Proved, Searcher, Settings};
 
 /// Why a fact was not taken.
@@ -29,6 +30,7 @@ pub(crate) struct Shared {
     pub(crate) game: GameId,
     pub(crate) settings: Settings,
     pub(crate) table: Table,
+    pub(crate) team: Team,
     pub(crate) forest: Forest,
     pub(crate) outbox: Mutex<Outbox>,
     pub(crate) children: AtomicU64,
@@ -47,6 +49,7 @@ impl Solver {
             game,
             settings: settings.clone(),
             table: Table::new(settings.table_memory()),
+            team: Team::new(settings.threads),
             forest: Forest::new(),
             outbox: Mutex::default(),
             children: 0.into(),

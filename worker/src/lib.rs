@@ -1,7 +1,7 @@
 //! Takes tasks from a coordinator, runs the solver on them, and trades facts.
 //!
 //! [`run`] is the whole worker. It is a thin driver around [`Worker`], a state machine with no
-//! sockets, threads or clock, and one [`Slot`] for each thread.
+//! sockets, threads or clock, and one [`Slot`] for each team of threads.
 
 mod backoff;
 mod driver;
@@ -21,6 +21,8 @@ pub use slot::{Assignment, Finished, Slot};
 pub struct Settings {
     /// Its name in logs and in `status`.
     pub name: String,
-    /// The solver's settings. The worker has a slot for each of its threads.
+    /// The most threads that search one task together. All its slots get equal teams.
+    pub largest_team: usize,
+    /// The solver's settings, with the worker's threads.
     pub solver: sprouts_solver::Settings,
 }

@@ -19,7 +19,7 @@ use crate::outbox::Outbox;
 use crate::slot::{Assignment, Control, Finished};
 
 /// How often facts and questions leave a busy worker. Until then, others may prove them again.
-const TRADE_EVERY: Duration = Duration::from_millis(4);
+const TRADE_EVERY: Duration = Duration::from_millis(15);
 /// How long a worker that is leaving waits for its facts to be stored.
 const LEAVE_WITHIN: Duration = Duration::from_secs(5);
 
@@ -108,9 +108,17 @@ pub struct Worker {
 impl Worker {
     /// A worker that is about to connect. `run` names it to the coordinator and seeds its jitter.
     pub fn new(settings: Settings, run: u64) -> Self {
-        let Settings { name, mut solver } = settings;
-        let slots = solver.threads.clamp(1, limits::SLOTS);
-        solver.threads = slots;
+        let Settings {
+            name,
+            largest_team,
+            mut solver,
+        } = settings;
+        solver.threads = solver.threads.clamp(1, limits::SLOTS);
+        let mut teams = (2..=largest_team).rev();
+        let team = teams
+            .find(|&team| solver.threads.is_multiple_of(team))
+            .unwrap_or(1);
+        let slots = solver.threads / team;
         solver.memory /= GameId::ALL.len();
         let name = name.chars().take(limits::NAME_CHARS).collect();
         Self {
@@ -118,6 +126,7 @@ impl Worker {
                 name,
                 run,
                 slots,
+                team,
                 guide_hash: GuideFile::from(solver.guide.to_bytes()).hash(),
             },
             solver_settings: solver,
@@ -403,6 +412,7 @@ impl Worker {
         task.slot = self.free_slots.pop();
         self.actions.extend(task.slot.map(|slot| {
             Action::Search(Assignment {
+                team: self.hello.team,
                 slot,
                 game: task.game,
                 generation: self.tables_dropped,

@@ -1,17 +1,22 @@
-//! One thread's share of the work.
+//! One task's search, by a team of threads.
 
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::thread;
 
 use sprouts_games::{GameId, Node};
 use sprouts_proto::{Budget, Finding, split_fits};
-use sprouts_solver::{SearchError, Searcher, Solver};
+use sprouts_solver::{Report, STACK_SIZE, SearchError, Searcher, Solver};
 
 /// A search pauses to look at its estimate when it has grown by this part, since each pause costs
 /// a walk down from the top.
 const PAUSE_PART: u64 = 4;
 /// It pauses at least this often, so that progress shows.
 const LONGEST_SLICE: u64 = 500_000;
+
+/// A task that takes fewer children than this is not worth starting threads for.
+const ALONE: u64 = 1_000;
 
 /// How the worker steers and watches a search that has begun.
 #[derive(Debug, Default)]
@@ -29,6 +34,8 @@ pub struct Assignment {
     /// Changes when the game's table is replaced.
     pub(crate) generation: u64,
     pub(crate) solver: Solver,
+    /// The threads that search it.
+    pub(crate) team: usize,
     pub(crate) node: Node,
     pub(crate) budget: Budget,
     pub(crate) control: Arc<Control>,
@@ -51,7 +58,7 @@ pub struct Finished {
 /// [`sprouts_solver::STACK_SIZE`].
 #[derive(Default)]
 pub struct Slot {
-    searcher: Option<((GameId, u64), Searcher)>,
+    searchers: Option<((GameId, u64), Vec<Searcher>)>,
 }
 
 impl Slot {
@@ -66,10 +73,14 @@ impl Slot {
 
     fn search(&mut self, work: &Assignment, children: u64) -> Result<Option<Finding>, SearchError> {
         let table = (work.game, work.generation);
-        self.searcher.take_if(|(held, _)| *held != table);
-        let (_, searcher) = self
-            .searcher
-            .get_or_insert_with(|| (table, work.solver.searcher()));
+        self.searchers.take_if(|(held, _)| *held != table);
+        let (_, searchers) = self.searchers.get_or_insert_with(|| {
+            (
+                table,
+                (0..work.team).map(|_| work.solver.searcher()).collect(),
+            )
+        });
+        let (searcher, helpers) = searchers.split_first_mut().expect("a team has a thread");
 
         let (budget, before) = (work.budget, work.children());
         let slice = budget
@@ -77,7 +88,11 @@ impl Slot {
             .max(before / PAUSE_PART)
             .clamp(1, LONGEST_SLICE);
         let slice = slice.min(children).min(budget.most.saturating_sub(before));
-        let report = searcher.search(&work.node, slice, &work.control.stop)?;
+        let report = match helpers {
+            [] => searcher.search(&work.node, slice, &work.control.stop),
+            _ if before == 0 => searcher.search(&work.node, slice.min(ALONE), &work.control.stop),
+            _ => search_together(work, searcher, helpers, slice),
+        }?;
         work.control
             .children
             .fetch_add(report.children, Ordering::Relaxed);
@@ -99,4 +114,45 @@ impl Slot {
             split,
         }))
     }
+}
+
+/// Stops the helpers when it is dropped, so that a panic of their leader does too.
+struct Dismissal<'a>(&'a AtomicBool);
+
+impl Drop for Dismissal<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// The leader's report, with everyone's children. What the helpers prove reaches it through the
+/// table.
+fn search_together(
+    work: &Assignment,
+    leader: &mut Searcher,
+    helpers: &mut [Searcher],
+    children: u64,
+) -> Result<Report, SearchError> {
+    let done = &AtomicBool::new(false);
+    thread::scope(|scope| {
+        let dismissal = Dismissal(done);
+        // If the system has no thread to spare, the others do the work.
+        let start = |helper| {
+            let builder = thread::Builder::new().name("search-helper".into());
+            let help = move || Searcher::search(helper, &work.node, u64::MAX, done);
+            builder
+                .stack_size(STACK_SIZE)
+                .spawn_scoped(scope, help)
+                .ok()
+        };
+        let helpers: Vec<_> = helpers.iter_mut().filter_map(start).collect();
+        let share = children.div_ceil(work.team as u64);
+        let mut report = leader.search(&work.node, share, &work.control.stop)?;
+        drop(dismissal);
+        for helper in helpers {
+            let helped = helper.join().unwrap_or_else(|panic| resume_unwind(panic));
+            report.children += helped.map_or(0, |helped| helped.children);
+        }
+        Ok(report)
+    })
 }

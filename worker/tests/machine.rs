@@ -49,6 +49,7 @@ impl Bench {
             worker: Worker::new(
                 Settings {
                     name: "test".into(),
+                    largest_team: 1,
                     solver,
                 },
                 1,

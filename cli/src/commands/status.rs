@@ -22,8 +22,8 @@ pub(super) async fn run(settings: &Settings) -> Result<(), Failure> {
         uptime_seconds: rounded(status.uptime_seconds),
         epoch: status.epoch,
         worker_count: status.worker_count,
-        threads: status.slots,
-        busy_threads: status.busy_slots,
+        threads: status.threads,
+        busy_threads: status.busy_threads,
         open_jobs: status.open_jobs,
         graph_nodes: status.graph_nodes,
         facts: status.facts,
@@ -113,8 +113,8 @@ impl<'a> From<&'a WorkerStatus> for Worker<'a> {
     fn from(worker: &'a WorkerStatus) -> Self {
         Self {
             name: &worker.name,
-            threads: worker.slots,
-            busy_threads: worker.busy_slots,
+            threads: worker.threads,
+            busy_threads: worker.busy_threads,
             tasks: worker.tasks,
             children: worker.children,
             connected_seconds: rounded(worker.connected_seconds),

@@ -158,7 +158,7 @@ impl Engine {
             self.sources.pop_first();
         }
         self.sources.insert(run, source);
-        tracing::info!(worker = name, slots = hello.slots, %source, "a worker joined");
+        tracing::info!(worker = name, threads = hello.slots * hello.team, %source, "a worker joined");
         let guide = (hello.guide_hash != self.guide.hash()).then(|| self.guide.clone());
         let id = self.scheduler.join(hello, now);
         self.sessions.insert(

@@ -19,11 +19,13 @@ const BRIEF_FROM: u64 = 200_000;
 
 /// With several slots, the rest are shares of what each slot has spent on the job so far.
 /// A task may generate this share.
-const TASK_SHARE: f64 = 0.2;
+const TASK_SHARE: f64 = 0.03;
+/// A task generates this share before it may give up, so that round trips fade in a long job.
+const LEAST_SHARE: f64 = 0.002;
 /// A node is split once it has cost this share. Until then one slot searches it better.
-const SPLIT_SHARE: f64 = 0.05;
+const SPLIT_SHARE: f64 = 0.01;
 
-/// The sizes of tasks, in children. A thread generates a few million a second.
+/// The sizes of tasks, in children. A thread generates about a million a second.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budgets {
     /// With several slots, what a task generates before it may give up.
@@ -50,9 +52,10 @@ impl Budgets {
 
     fn shared(self, vertex: &Vertex, pick: Pick, spent_per_slot: f64) -> Budget {
         let most = vertex.spent.max((spent_per_slot * TASK_SHARE) as u64);
+        let least = self.least.max((spent_per_slot * LEAST_SHARE) as u64);
         Budget {
             // It grows, so that a node gets on even if the tables forget it between tasks.
-            least: self.least.max(vertex.spent / 16),
+            least: least.max(vertex.spent / 16),
             most: most.max(self.least).min(self.most),
             win_limit: pick.win_limit,
             loss_limit: pick.loss_limit,

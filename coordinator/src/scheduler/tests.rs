@@ -63,6 +63,7 @@ impl Bench {
             name: String::new(),
             run: self.scheduler.next_id(),
             slots: 1,
+            team: 1,
         };
         self.scheduler.join(hello, self.now)
     }

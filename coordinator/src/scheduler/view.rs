@@ -86,8 +86,8 @@ impl Scheduler {
             let held: Duration = leases.map(|lease| now.saturating_sub(lease.since)).sum();
             v1::WorkerStatus {
                 name: worker.hello.name.clone(),
-                slots: count(worker.hello.slots),
-                busy_slots: count(worker.tasks.len()),
+                threads: count(worker.hello.slots * worker.hello.team),
+                busy_threads: count(worker.tasks.len() * worker.hello.team),
                 tasks: worker.reported,
                 children: worker.children,
                 connected_seconds: now.saturating_sub(worker.joined).as_secs_f64(),
@@ -105,8 +105,18 @@ impl Scheduler {
             epoch: self.epoch,
             workers: workers.collect(),
             worker_count: count(self.workers.len()),
-            slots: count(self.slots),
-            busy_slots: count(self.leases.len()),
+            threads: count(
+                self.workers
+                    .values()
+                    .map(|worker| worker.hello.slots * worker.hello.team)
+                    .sum(),
+            ),
+            busy_threads: count(
+                self.workers
+                    .values()
+                    .map(|worker| worker.tasks.len() * worker.hello.team)
+                    .sum(),
+            ),
             jobs: crate::within_a_message(jobs),
             open_jobs: self.jobs.len() as u64,
             graph_nodes: self.graph.len() as u64,

@@ -77,6 +77,7 @@ impl Cluster {
         let worker = Worker::new(
             sprouts_worker::Settings {
                 name: format!("run-{run}"),
+                largest_team: 1,
                 solver,
             },
             run,

@@ -148,6 +148,7 @@ impl RealWorker {
         };
         let settings = sprouts_worker::Settings {
             name: "real".into(),
+            largest_team: 1,
             solver,
         };
         let (stop, stopped) = oneshot::channel();
@@ -198,6 +199,7 @@ impl Puppet {
             name: name.into(),
             run,
             slots: 1,
+            team: 1,
             guide_hash,
         };
         self.send(&WorkerMessage::Hello(hello)).await;

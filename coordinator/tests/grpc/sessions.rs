@@ -33,6 +33,7 @@ async fn a_worker_of_another_version_is_refused() {
             protocol_version,
             key_version,
             slots: 1,
+            team: 1,
             ..Default::default()
         };
         puppet

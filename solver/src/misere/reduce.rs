@@ -1,6 +1,6 @@
 //! From a small land to its reduced tree.
 
-use sprouts_games::{Children, Fact, Fingerprint, Glimpse, Land, Outcome};
+use sprouts_games::{Children, Fact, Fingerprint, Glimpse, Land, Outcome, Play};
 
 use super::TreeId;
 use crate::searcher::Search;
@@ -64,7 +64,7 @@ impl Search<'_> {
         }
         let (tree, cost) = (forest.reduce(options), self.children - began);
         note_tree(&self.shared.table, fingerprint, tree, cost);
-        self.offer(cost, Outcome::Win, || {
+        self.offer(cost, Play::Misere, Outcome::Win, || {
             Some(Fact::LandTree(land.clone(), forest.get(tree).name))
         });
         Some(tree)

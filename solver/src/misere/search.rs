@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use sprouts_games::{
-    Branch, Estimate, Fingerprint, MisereSum, Nimber, Node, Outcome, Split, Subject, TooManyMoves,
+    Branch, Estimate, Fingerprint, MisereSum, Nimber, Node, Outcome, Play, Split, Subject,
+    TooManyMoves,
 };
 
 use super::TreeId;
@@ -12,6 +13,7 @@ use super::sum::{Sum, Totals};
 use crate::SearchError;
 use crate::numbers::{Limits, Survey, hopeless, unvisited};
 use crate::searcher::{CHILDREN_ASKED, Search, Visit};
+use crate::team;
 
 /// A move, by the place in the sum of the part that it is made in.
 #[derive(Clone, Copy)]
@@ -131,6 +133,7 @@ impl Search<'_> {
         let forest = &self.shared.forest;
         let totals = sum.totals(forest);
         let mut visit = Visit {
+            play: Play::Misere,
             fingerprint: totals.fingerprint(),
             heap: Nimber::ZERO,
             estimate: hopeless(),
@@ -138,6 +141,7 @@ impl Search<'_> {
             began: self.children,
         };
         let first = self.local.misere.path.len();
+        self.arrive(&visit);
         let is_news = match self.list_children(sum, &totals) {
             Ok(expansions) => self.search_moves(sum, &expansions, first, limits, &mut visit),
             Err(TooManyMoves) => true,
@@ -146,6 +150,7 @@ impl Search<'_> {
         if is_news {
             self.file(&visit, || Node::Misere(sum.named(forest)));
         }
+        self.depart(&visit);
         visit.estimate
     }
 
@@ -166,11 +171,13 @@ impl Search<'_> {
                 return true;
             }
 
-            let child = open[survey.best];
+            let is_taken = |open: &OpenChild| self.shared.team.is_taken(open.fingerprint);
+            let (best, child_limits) =
+                team::choose(open, &survey, limits, |open| open.estimate, is_taken);
+            let child = open[best];
             if self.is_time_to_ask(visit) {
                 self.ask_about_moves(sum, expansions, first);
             }
-            let child_limits = survey.child_limits(limits);
             let child_limits = child_limits.beyond(child.estimate).beyond(child.returned);
             let child_sum = self.child_sum(sum, expansions, child.source);
             let returned = self.misere(&child_sum, child_limits);
@@ -183,7 +190,7 @@ impl Search<'_> {
             let mut kept = first;
             for place in first..self.local.misere.path.len() {
                 let mut child = self.local.misere.path[place];
-                if place == first + survey.best {
+                if place == first + best {
                     (child.estimate, child.returned) = (returned, returned);
                 } else if let Some(estimate) = self.filed(child.fingerprint) {
                     child.estimate = estimate;

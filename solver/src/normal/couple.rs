@@ -1,12 +1,13 @@
 //! The search of one land beside a heap.
 
-use sprouts_games::{Estimate, Land, Nimber, Node, Outcome, Subject};
+use sprouts_games::{Estimate, Land, Nimber, Node, Outcome, Play, Subject};
 
 use super::Lead;
 use super::expansion::{Expanded, Expansion};
 use crate::numbers::{Limits, Survey, hopeless, unvisited};
 use crate::searcher::{CHILDREN_ASKED, Search, Visit};
 use crate::table::mask_of;
+use crate::team;
 
 #[derive(Clone, Copy)]
 enum Source {
@@ -37,6 +38,7 @@ impl Search<'_> {
         limits: Limits,
     ) -> Estimate {
         let mut visit = Visit {
+            play: Play::Normal,
             fingerprint: lead.fingerprint,
             heap,
             estimate: hopeless(),
@@ -44,6 +46,8 @@ impl Search<'_> {
             began: self.children,
         };
         let first = self.local.normal.path.len();
+        let mut is_news = true;
+        self.arrive(&visit);
         match self.expand(land, lead.fingerprint, Some(heap)) {
             Ok(Expanded::Won(nimbers)) => {
                 visit.estimate = Estimate::proved(Outcome::Win);
@@ -52,18 +56,18 @@ impl Search<'_> {
             Ok(Expanded::Whole(expansion))
                 if first + expansion.children.len() <= self.shared.settings.path_children() =>
             {
-                let is_news = self.search_children(land, lead, &expansion, limits, &mut visit);
+                is_news = self.search_children(land, lead, &expansion, limits, &mut visit);
                 self.local.normal.path.truncate(first);
-                if !is_news {
-                    return visit.estimate;
-                }
             }
             _ => {}
         }
-        let record = self.file(&visit, || Node::Couple(land.clone().into(), heap));
-        if record.nimber().is_some() {
-            self.local.normal.expansions.remove(lead.fingerprint);
+        if is_news {
+            let record = self.file(&visit, || Node::Couple(land.clone().into(), heap));
+            if record.nimber().is_some() {
+                self.local.normal.expansions.remove(lead.fingerprint);
+            }
         }
+        self.depart(&visit);
         visit.estimate
     }
 
@@ -102,8 +106,19 @@ impl Search<'_> {
                 self.ask_about_children(land, expansion, first);
             }
 
-            let child = &self.local.normal.path[first + survey.best];
-            let child_limits = survey.child_limits(limits);
+            let is_taken = |open: &OpenChild| match open.source {
+                Source::Heap(_) => false,
+                Source::Move(index) => {
+                    let mut leads = expansion
+                        .leads_of(&expansion.children[index as usize])
+                        .iter();
+                    leads.any(|lead| self.shared.team.is_taken(lead.fingerprint))
+                }
+            };
+            let open = &self.local.normal.path[first..];
+            let (best, child_limits) =
+                team::choose(open, &survey, limits, |open| open.estimate, is_taken);
+            let child = &open[best];
             let child_limits = child_limits.beyond(child.estimate).beyond(child.returned);
             let returned = match child.source {
                 Source::Heap(smaller) => self.couple(land, lead, smaller, child_limits),
@@ -114,7 +129,7 @@ impl Search<'_> {
                     self.sum(&lands, leads, visit.heap + child.known, child_limits)
                 }
             };
-            latest = first + survey.best;
+            latest = first + best;
             let child = &mut self.local.normal.path[latest];
             (child.estimate, child.returned) = (returned, returned);
             if let Some(settled) = self.settled(lead.fingerprint, visit.heap) {
