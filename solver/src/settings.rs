@@ -65,11 +65,11 @@ impl Settings {
     }
 }
 
-/// The shares add up to less than the whole: lists that grow by doubling, and the allocator, take
-/// the rest.
+/// With one kind of play, the shares add up to a little less than the whole. With both, each at
+/// its limit, they pass it by a fifth.
 impl Settings {
     pub(crate) fn table_memory(&self) -> usize {
-        self.memory / 2
+        self.memory / 8 * 5
     }
 
     pub(crate) fn tree_memory(&self) -> usize {

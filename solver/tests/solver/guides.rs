@@ -96,15 +96,17 @@ fn no_weights_change_an_answer() {
 
 #[test]
 fn training_saves_work_on_other_positions() {
-    let work = |guide: &Guide| -> u64 {
+    // A geometric mean, since any one position is chaotic and would rule a sum.
+    let work = |guide: &Guide| -> f64 {
         let cold = |position| {
             let mut searcher = solver_with(|it| it.guide = guide.clone()).searcher();
-            solve(&mut searcher, &Node::plain(position, Play::Normal)).children
+            let children = solve(&mut searcher, &Node::plain(position, Play::Normal)).children;
+            (children as f64).ln_1p()
         };
-        positions(52, 40, 27).into_iter().map(cold).sum()
+        (positions(52, 40, 27).into_iter().map(cold).sum::<f64>() / 40.0).exp()
     };
-    let (trained, untrained) = (work(&TRAINED), work(&Guide::untrained()));
-    assert!(trained < untrained, "{trained}, {untrained}");
+    let works = [&Guide::built_in(), &TRAINED, &Guide::untrained()].map(work);
+    assert!(works.is_sorted_by(|a, b| a < b), "{works:?}");
 }
 
 #[test]
