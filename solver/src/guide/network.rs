@@ -119,15 +119,21 @@ fn layer<const I: usize, const O: usize>(
 }
 
 impl Dense {
-    /// Even odds, and works from the size alone: a win needs one child, and a loss needs them all.
+    /// Where training starts: even odds, and roughly the sizes that proofs have.
+    pub(crate) fn before_training() -> Box<Self> {
+        Self::by_size_alone([(1.5, 0.7), (2.5, 2.5), (0.0, 0.0), (18.0, 12.0)])
+    }
+
+    /// Even odds, and sizes that make the estimate for a loss about the number of moves. With no
+    /// odds to go by, true sizes would commit the search to the first line that it tries.
     pub(crate) fn untrained() -> Box<Self> {
+        Self::by_size_alone([(0.9, 1.6), (0.0, 1.5), (0.0, 0.0), (5.4, 25.8)])
+    }
+
+    /// For each of [`Size::measures`], its weight for a loss and for a win.
+    fn by_size_alone(weights: [(f32, f32); MEASURES]) -> Box<Self> {
         let mut dense = bytemuck::zeroed_box::<Self>();
-        for (row, (loss, win)) in
-            dense
-                .by_size
-                .iter_mut()
-                .zip([(1.5, 0.7), (2.5, 2.5), (0.0, 0.0), (18.0, 12.0)])
-        {
+        for (row, (loss, win)) in dense.by_size.iter_mut().zip(weights) {
             row[LOSS_WORK..WIN_WORK].fill(loss);
             row[WIN_WORK..].fill(win);
         }

@@ -115,7 +115,7 @@ fn back<const I: usize, const O: usize>(
 
 impl Layers {
     pub(super) fn new(rng: &mut Rng) -> Self {
-        let mut dense = Dense::untrained();
+        let mut dense = Dense::before_training();
         let mut fill = |values: &mut [f32], reach| values.fill_with(|| spread(rng, reach));
         fill(dense.first.as_flattened_mut(), 0.1);
         fill(dense.second.as_flattened_mut(), 0.35);
