@@ -245,15 +245,15 @@ pub(crate) struct Train {
     #[arg(long, value_name = "N", value_parser = values::repeats, default_value_t = 2)]
     pub(crate) searches: u32,
     /// Children in each search, such as 500000 or 40M
-    #[arg(long, value_name = "N", value_parser = values::children, default_value = "40M")]
+    #[arg(long, value_name = "N", value_parser = values::children, default_value = "20M")]
     pub(crate) children: u64,
     /// Passes over the lessons in each fit
     #[arg(long, value_name = "N", value_parser = values::repeats, default_value_t = 4)]
     pub(crate) passes: u32,
-    /// Practise on lands from this store [default: positions from random play]
+    /// Practise on lands from this store [default: the starts from 9 to 32 spots]
     #[arg(long, value_name = "DIR")]
     pub(crate) store: Option<PathBuf>,
-    /// The guide that leads the first round [default: none]
+    /// The guide to train further, or `none` to start afresh [default: the built-in guide]
     #[arg(long, value_name = "FILE", value_parser = values::guide)]
     pub(crate) guide: Option<GuideName>,
     #[command(flatten)]

@@ -9,7 +9,11 @@ use sprouts_games::{Estimate, Outcome};
 const DAMPING: f32 = 0.5;
 
 /// A child is searched until it looks this much worse than the next best, to spare re-entries.
-const PATIENCE: f32 = 1.3;
+pub(crate) const PATIENCE: f32 = 1.3;
+
+/// A loss that has resisted for long will likely resist for longer, whatever its children promise.
+/// So each child generated below a node adds this much to its number for a loss.
+const SUNK: f32 = 5.0;
 
 /// The least growth of a limit. It keeps rounding, or a table that forgets, from stalling a search.
 const PROGRESS: f32 = 1.02;
@@ -41,6 +45,12 @@ impl Limits {
             loss: self.loss.max(estimate.loss() * PROGRESS),
         }
     }
+}
+
+/// What the number for a loss gains from the `children` generated below its node.
+#[inline]
+pub(crate) fn sunk(children: u64) -> f32 {
+    SUNK * children as f32
 }
 
 /// The least open estimate.

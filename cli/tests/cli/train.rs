@@ -23,6 +23,7 @@ fn the_file_depends_on_the_seed_and_the_first_guide_but_not_on_threads() {
     let first = file("");
     assert!(first != file("--seed 1"));
     assert!(first != file("--guide out"));
+    assert!(file("--guide none").len() < first.len() / 2);
 }
 
 #[test]

@@ -6,15 +6,12 @@ use super::network::{
     HEAP_CLASSES, LOSS_WORK, NIMBERS, OUTPUTS, Size, WIN_WORK, chances, exp2, log2,
 };
 
-// The work for an outcome is a power of the size of its proof, times a power of the land's moves.
-const LOSS_WORK_POWER: f32 = 0.48;
-const LOSS_MOVES: f32 = 0.57;
-const WIN_WORK_POWER: f32 = 0.38;
+// The work for an outcome is the cost of its proof, or a power of that, times a power of the moves.
+const LOSS_MOVES: f32 = 0.9;
+const WIN_WORK_POWER: f32 = 0.7;
 const WIN_MOVES: f32 = -0.4;
-/// The logarithm of a further factor on the work for a win.
-const WIN_SHIFT: f32 = 0.1;
 // An estimate is that work, divided by a power of the outcome's chance.
-const LOSS_DOUBT: f32 = 1.6;
+const LOSS_DOUBT: f32 = 2.0;
 const WIN_DOUBT: f32 = 1.25;
 /// No outcome is thought less likely than this.
 const LEAST_CHANCE: f32 = 0.002;
@@ -61,10 +58,15 @@ impl Odds {
         Nimber(best as u16)
     }
 
+    #[inline]
+    pub(crate) fn of(self, nimber: Nimber) -> f32 {
+        self.0.get(usize::from(nimber.0)).copied().unwrap_or(0.0)
+    }
+
     /// What the work for a win and for a loss beside `heap` is multiplied by, for being in doubt.
     #[inline]
     pub(crate) fn doubts(self, heap: Nimber) -> (f32, f32) {
-        let lost = self.0.get(usize::from(heap.0)).copied().unwrap_or(0.0);
+        let lost = self.of(heap);
         let doubt = |chance: f32, power: f32| exp2(-power * log2(chance + LEAST_CHANCE));
         (doubt(1.0 - lost, WIN_DOUBT), doubt(lost, LOSS_DOUBT))
     }
@@ -78,9 +80,9 @@ impl Guess {
             *odds = (chance * 65_000.0 + 1.0) as u16;
         }
         let loss = LOSS_MOVES * size.log_moves + HEADROOM;
-        let win = WIN_MOVES * size.log_moves + WIN_SHIFT + HEADROOM;
+        let win = WIN_MOVES * size.log_moves + HEADROOM;
         for class in 0..HEAP_CLASSES {
-            let loss = LOSS_WORK_POWER * outputs[LOSS_WORK + class] + loss;
+            let loss = outputs[LOSS_WORK + class] + loss;
             let win = WIN_WORK_POWER * outputs[WIN_WORK + class] + win;
             guess.works[class] = (loss * WORK_STEPS) as u8;
             guess.works[HEAP_CLASSES + class] = (win * WORK_STEPS) as u8;
@@ -113,12 +115,6 @@ impl Guess {
     #[inline]
     pub(crate) fn win_work(&self, heap: Nimber) -> f32 {
         exp2(self.log_work(WIN_WORK, heap))
-    }
-
-    /// The work to find the land's nimber.
-    #[inline]
-    pub(crate) fn difficulty(&self) -> f32 {
-        self.loss_work(self.odds(0).likeliest())
     }
 
     #[inline]

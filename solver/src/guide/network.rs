@@ -16,7 +16,7 @@ pub(crate) const HIDDEN: usize = 32;
 /// The outputs: logits for the nimbers from 0 up, the last standing for all the rest; then the
 /// work to prove a loss, and a win, beside each small heap. All are logarithms to base two.
 pub(crate) const NIMBERS: usize = 8;
-pub(crate) const HEAP_CLASSES: usize = 4;
+pub(crate) const HEAP_CLASSES: usize = 8;
 pub(crate) const LOSS_WORK: usize = NIMBERS;
 pub(crate) const WIN_WORK: usize = NIMBERS + HEAP_CLASSES;
 pub(crate) const OUTPUTS: usize = NIMBERS + 2 * HEAP_CLASSES;
@@ -42,7 +42,6 @@ pub(crate) struct Dense {
     pub(crate) second: [[f32; HIDDEN]; HIDDEN],
     pub(crate) second_bias: [f32; HIDDEN],
     pub(crate) last: [[f32; OUTPUTS]; HIDDEN],
-    pub(crate) last_bias: [f32; OUTPUTS],
     /// Only the works depend on size. The odds stay the same with six more untouched spots.
     pub(crate) by_size: [[f32; OUTPUTS]; MEASURES],
 }
@@ -119,15 +118,15 @@ fn layer<const I: usize, const O: usize>(
 }
 
 impl Dense {
-    /// Where training starts: even odds, and roughly the sizes that proofs have.
+    /// Where training starts: even odds, and roughly the costs that proofs have.
     pub(crate) fn before_training() -> Box<Self> {
-        Self::by_size_alone([(1.5, 0.7), (2.5, 2.5), (0.0, 0.0), (18.0, 12.0)])
+        Self::by_size_alone([(0.8, 0.4), (1.0, 1.0), (0.0, 0.0), (11.0, 8.0)])
     }
 
-    /// Even odds, and sizes that make the estimate for a loss about the number of moves. With no
-    /// odds to go by, true sizes would commit the search to the first line that it tries.
+    /// Even odds, and costs that make the estimate for a loss about the number of moves. With no
+    /// odds to go by, true costs would commit the search to the first line that it tries.
     pub(crate) fn untrained() -> Box<Self> {
-        Self::by_size_alone([(0.9, 1.6), (0.0, 1.5), (0.0, 0.0), (5.4, 25.8)])
+        Self::by_size_alone([(0.1, 0.87), (0.0, 0.81), (0.0, 0.0), (0.6, 14.1)])
     }
 
     /// For each of [`Size::measures`], its weight for a loss and for a win.
@@ -148,7 +147,7 @@ impl Dense {
         }
         let first = clip(layer(self.by_cycle[size.cycle_row()], &self.first, &inputs));
         let second = clip(layer(self.second_bias, &self.second, &first));
-        let by_size = layer(self.last_bias, &self.by_size, &size.measures());
+        let by_size = layer([0.0; OUTPUTS], &self.by_size, &size.measures());
         let outputs = swap_if_odd(layer(by_size, &self.last, &second), size);
         Activations {
             inputs,

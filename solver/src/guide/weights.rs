@@ -22,7 +22,7 @@ pub struct GuideError(&'static str);
 
 /// A row of small whole numbers for each feature that was common in training.
 pub(crate) struct Rows<const N: usize> {
-    features: Vec<u32>,
+    pub(crate) features: Vec<u32>,
     places: HashMap<u32, u32>,
     bytes: Cow<'static, [u8]>,
 }
@@ -85,6 +85,10 @@ pub(crate) struct Weights {
 }
 
 impl Weights {
+    pub(crate) fn is_trained(&self) -> bool {
+        !self.parts.features.is_empty()
+    }
+
     fn read<'a>(
         mut file: &'a [u8],
         keep: fn(&'a [u8]) -> Cow<'static, [u8]>,

@@ -4,7 +4,7 @@ use sprouts_games::{Estimate, Land, Nimber, Node, Outcome, Play, Subject};
 
 use super::Lead;
 use super::expansion::{Expanded, Expansion};
-use crate::numbers::{Limits, Survey, hopeless, unvisited};
+use crate::numbers::{Limits, Survey, hopeless, sunk, unvisited};
 use crate::searcher::{CHILDREN_ASKED, Search, Visit};
 use crate::table::mask_of;
 use crate::team;
@@ -93,14 +93,23 @@ impl Search<'_> {
                 stamp: STALE,
             }));
         let mut latest = usize::MAX;
+        let earlier_cost = self.shared.table.get(lead.fingerprint).cost();
         loop {
             self.refresh(first, latest, lead, expansion, visit);
             let open = &self.local.normal.path[first..];
             let survey = Survey::of(open.iter().map(|child| child.estimate));
-            visit.estimate = survey.estimate();
+            let sunk = sunk(earlier_cost + self.children - visit.began);
+            visit.estimate = match survey.estimate() {
+                proved if proved.outcome().is_some() => proved,
+                open => Estimate::open(open.win(), open.loss() + sunk),
+            };
             if self.must_return(visit.estimate, limits) {
                 return true;
             }
+            let limits = Limits {
+                loss: limits.loss - sunk,
+                ..limits
+            };
 
             if self.is_time_to_ask(visit) {
                 self.ask_about_children(land, expansion, first);

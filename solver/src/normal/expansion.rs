@@ -142,12 +142,9 @@ impl Search<'_> {
                     fingerprint: land.fingerprint,
                     guess: guesser.guess(&**nimber_mover, generated, land),
                     place,
+                    least: Nimber::ZERO,
                 }
             }));
-            if unknown.len() > 1 {
-                leads[first..]
-                    .sort_by(|a, b| a.guess.difficulty().total_cmp(&b.guess.difficulty()));
-            }
             let leads = first as u32..leads.len() as u32;
             children.push(Child { id, known, leads });
         }

@@ -6,7 +6,7 @@ mod split;
 mod sum;
 
 use hashbrown::HashSet;
-use sprouts_games::Fingerprint;
+use sprouts_games::{Fingerprint, Nimber};
 
 use self::couple::OpenChild;
 use self::expansion::Expansion;
@@ -20,6 +20,8 @@ struct Lead {
     guess: Guess,
     /// Its place among the lands of its position.
     place: u16,
+    /// It has no nimber below this.
+    least: Nimber,
 }
 
 /// What a thread keeps for normal play.

@@ -23,13 +23,13 @@ impl Search<'_> {
         let whole = &folded.children[0];
         let (leads, heap) = (folded.leads_of(whole), heap + whole.known);
         let table = &self.shared.table;
-        Ok(match sum::plan(table, leads, heap, Nimber::ZERO).0 {
-            sum::Step::Side { test, .. }
-                if !is_simpler && test.lead == 0 && leads.len() == lands.len() =>
-            {
+        Ok(match sum::plan(table, leads, heap).0 {
+            sum::Step::Side { test, .. } if !is_simpler && leads.len() == lands.len() => {
+                let mut rest = leads.to_vec();
+                let side = rest.remove(test.lead);
                 Split::Fork {
-                    test: self.branch(lands, &leads[..1], test.heap).into(),
-                    if_lost: self.branch(lands, &leads[1..], heap + test.heap).into(),
+                    test: self.branch(lands, &[side], test.heap).into(),
+                    if_lost: self.branch(lands, &rest, heap + test.heap).into(),
                 }
             }
             _ if position.lands().is_empty() => Split::Moves(
@@ -53,6 +53,7 @@ impl Search<'_> {
                 glimpse,
             ),
             place: 0,
+            least: Nimber::ZERO,
         };
         let Expanded::Whole(expansion) = self.expand(land, lead.fingerprint, None)? else {
             unreachable!("no nimber was wanted");

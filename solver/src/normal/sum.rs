@@ -1,16 +1,15 @@
 //! The search of several lands beside a heap: find the nimbers of the easier ones, fold them into
-//! the heap, and search the hardest.
+//! the heap, and search the hardest. A land that resists becomes the hardest.
+
+use std::borrow::Cow;
 
 use sprouts_games::{Estimate, Land, Nimber, Outcome, Position};
 
 use super::Lead;
 use crate::guide::Odds;
-use crate::numbers::{Limits, hopeless, is_hopeless, unvisited};
+use crate::numbers::{Limits, PATIENCE, hopeless, is_hopeless, unvisited};
 use crate::searcher::Search;
 use crate::table::{Record, Table};
-
-/// Finding a nimber ends with the proof of a loss, which counts for this much.
-const SIDE_SHARE: f32 = 1.0;
 
 #[inline]
 fn couple_estimate(table: &Table, lead: &Lead, record: Record, heap: Nimber) -> Estimate {
@@ -18,54 +17,40 @@ fn couple_estimate(table: &Table, lead: &Lead, record: Record, heap: Nimber) -> 
     known.unwrap_or_else(|| lead.guess.couple(heap, record.lacks()))
 }
 
-/// The next couple to settle on the way to a side land's nimber.
+/// The next couple to settle on the way to a land's nimber.
 #[derive(Clone, Copy)]
 pub(super) struct Test {
     /// The land, by its place among the leads.
     pub(super) lead: usize,
     pub(super) heap: Nimber,
     estimate: Estimate,
-    /// The work that is left should the couple be won.
-    afterwards: f32,
+    /// The work to find the nimber, which ends with the proof of a loss.
+    work: f32,
 }
 
 impl Test {
-    /// Tests the least nimber from `least` on that the land may have.
-    fn of(
-        table: &Table,
-        leads: &[Lead],
-        lead: usize,
-        record: Record,
-        least: Nimber,
-        odds: Odds,
-    ) -> Self {
-        let mut heap = least;
+    /// Tests the least nimber that the land may have.
+    fn of(table: &Table, leads: &[Lead], lead: usize, record: Record, odds: Odds) -> Self {
+        let mut heap = leads[lead].least;
         loop {
             let estimate = couple_estimate(table, &leads[lead], record, heap);
             if estimate.outcome() != Some(Outcome::Win) {
-                let afterwards = SIDE_SHARE * leads[lead].guess.loss_work(odds.likeliest());
+                let afterwards = leads[lead].guess.loss_work(odds.likeliest());
                 return Self {
                     lead,
                     heap,
                     estimate,
-                    afterwards,
+                    work: estimate.loss().min(estimate.win() + afterwards),
                 };
             }
             heap.0 += 1;
         }
     }
 
-    /// The work to find the nimber.
-    fn work(&self) -> f32 {
-        self.estimate
-            .loss()
-            .min(self.estimate.win() + self.afterwards)
-    }
-
-    /// The limits at which [`Test::work`] may have grown by `room`.
+    /// The limits at which the work may have grown by `room`.
     fn limits(&self, room: f32) -> Limits {
         let mut limits = Limits::NONE;
-        if self.work() < self.estimate.loss() {
+        if self.work < self.estimate.loss() {
             limits.win = self.estimate.win() + room;
         } else {
             limits.loss = self.estimate.loss() + room;
@@ -80,34 +65,45 @@ pub(super) enum Step {
     Done,
     /// Search the one land that is left, by its place among the leads.
     Last { lead: usize, heap: Nimber },
-    /// Work on a side land. The sum's numbers for a win and a loss are `doubts` times the work.
-    Side { test: Test, doubts: (f32, f32) },
+    /// Work on a side land, until it takes `room` more work and so looks like the hardest. The
+    /// sum's numbers for a win and a loss are `doubts` times the work.
+    Side {
+        test: Test,
+        room: f32,
+        doubts: (f32, f32),
+    },
 }
 
-/// The next step, and the estimate of the whole sum. The leads come easiest first, and the first
-/// has no nimber below `least`.
-pub(super) fn plan(
-    table: &Table,
-    leads: &[Lead],
-    mut heap: Nimber,
-    least: Nimber,
-) -> (Step, Estimate) {
+/// The next step, and the estimate of the whole sum.
+pub(super) fn plan(table: &Table, leads: &[Lead], mut heap: Nimber) -> (Step, Estimate) {
+    // The easiest side land, and the odds of all side lands together.
     let mut sides: Option<(Test, Odds)> = None;
     let mut finding = 0.0;
-    let mut hardest: Option<(usize, Record)> = None;
+    let mut hardest: Option<(Test, Odds, Record)> = None;
     for (index, lead) in leads.iter().enumerate() {
         let record = table.get(lead.fingerprint);
         if let Some(nimber) = record.nimber() {
             heap += nimber;
-        } else if let Some((side, record)) = hardest.replace((index, record)) {
-            let least = if side == 0 { least } else { Nimber::ZERO };
-            let odds = leads[side].guess.odds(record.lacks());
-            let test = Test::of(table, leads, side, record, least, odds);
-            finding += test.work();
-            sides = Some(sides.map_or((test, odds), |(first, sum)| (first, sum.plus(odds))));
+            continue;
         }
+        let odds = lead.guess.odds(record.lacks());
+        let mut side = (Test::of(table, leads, index, record, odds), odds, record);
+        let Some(main) = &mut hardest else {
+            hardest = Some(side);
+            continue;
+        };
+        if main.0.work <= side.0.work {
+            std::mem::swap(main, &mut side);
+        }
+        let (test, odds, _) = side;
+        finding += test.work;
+        sides = Some(match sides {
+            Some((easiest, sum)) if easiest.work <= test.work => (easiest, sum.plus(odds)),
+            Some((_, sum)) => (test, sum.plus(odds)),
+            None => (test, odds),
+        });
     }
-    let Some((lead, record)) = hardest else {
+    let Some((Test { lead, work, .. }, main_odds, record)) = hardest else {
         return (Step::Done, Estimate::proved(heap.outcome()));
     };
     let Some((test, odds)) = sides else {
@@ -120,7 +116,7 @@ pub(super) fn plan(
         );
     };
     let main = &leads[lead].guess;
-    let doubts = odds.plus(main.odds(record.lacks())).doubts(heap);
+    let doubts = odds.plus(main_odds).doubts(heap);
     let main_heap = heap + odds.likeliest();
     let estimate = Estimate::open(
         (finding + main.win_work(main_heap)) * doubts.0,
@@ -131,14 +127,15 @@ pub(super) fn plan(
     } else {
         estimate
     };
-    (Step::Side { test, doubts }, estimate)
+    let room = work * PATIENCE - test.work;
+    (Step::Side { test, room, doubts }, estimate)
 }
 
 #[inline]
 pub(super) fn estimate(table: &Table, leads: &[Lead], heap: Nimber) -> Estimate {
     match leads {
         [lead] => couple_estimate(table, lead, table.get(lead.fingerprint), heap),
-        _ => plan(table, leads, heap, Nimber::ZERO).1,
+        _ => plan(table, leads, heap).1,
     }
 }
 
@@ -194,30 +191,30 @@ impl Search<'_> {
     pub(super) fn sum(
         &mut self,
         lands: &[Land],
-        mut leads: &[Lead],
+        leads: &[Lead],
         mut heap: Nimber,
         limits: Limits,
     ) -> Estimate {
-        let table = &self.shared.table;
         let land_of = |lead: &Lead| &lands[usize::from(lead.place)];
-        let mut least = Nimber::ZERO;
+        let mut leads = Cow::Borrowed(leads);
         let mut returned = unvisited();
         let mut has_searched = false;
         loop {
-            let (step, estimate) = plan(table, leads, heap, least);
+            let (step, estimate) = plan(&self.shared.table, &leads, heap);
             if has_searched && self.must_return(estimate, limits) {
                 return estimate;
             }
             has_searched = true;
-            let (test, doubts) = match step {
+            let (test, room, doubts) = match step {
                 Step::Done => return estimate,
                 Step::Last { lead, heap } => {
                     return self.couple(land_of(&leads[lead]), &leads[lead], heap, limits);
                 }
-                Step::Side { test, doubts } => (test, doubts),
+                Step::Side { test, room, doubts } => (test, room, doubts),
             };
             let side = &leads[test.lead];
-            let room = ((limits.win - estimate.win()) / doubts.0)
+            let room = room
+                .min((limits.win - estimate.win()) / doubts.0)
                 .min((limits.loss - estimate.loss()) / doubts.1);
             let test_limits = test.limits(room).beyond(test.estimate).beyond(returned);
             let tested = self.couple(land_of(side), side, test.heap, test_limits);
@@ -225,18 +222,10 @@ impl Search<'_> {
             match tested.outcome() {
                 None if is_hopeless(tested) => return tested,
                 None => returned = tested,
-                Some(_) if test.lead > 0 => {
-                    // The lands before it were known a moment ago.
-                    while let Some(nimber) = leads
-                        .first()
-                        .and_then(|lead| table.get(lead.fingerprint).nimber())
-                    {
-                        (leads, heap, least) = (&leads[1..], heap + nimber, Nimber::ZERO);
-                    }
-                }
-                Some(Outcome::Win) => least = Nimber(test.heap.0 + 1),
+                Some(Outcome::Win) => leads.to_mut()[test.lead].least = Nimber(test.heap.0 + 1),
                 Some(Outcome::Loss) => {
-                    (leads, heap, least) = (&leads[1..], heap + test.heap, Nimber::ZERO);
+                    leads.to_mut().remove(test.lead);
+                    heap += test.heap;
                 }
             }
         }

@@ -22,9 +22,11 @@ const LINK_ROWS: usize = 20_000;
 const BATCH: usize = 64;
 const DENSE_RATE: f32 = 0.004;
 const ROW_RATE: f32 = 0.025;
+/// The share of those rates for a guide that is trained already. The full rates would wipe it.
+const GOING_ON: f32 = 0.3;
 const FIRST_REACH: f32 = 0.08;
 /// How much an error in the work counts beside one in the nimber.
-const LOSS_WEIGHT: f32 = 0.2;
+const LOSS_WEIGHT: f32 = 0.4;
 const WIN_WEIGHT: f32 = 0.07;
 
 /// Proofs hold far more wins than losses, the more so the larger the land, which would teach that
@@ -125,10 +127,10 @@ fn judge(
         tally.right += f64::from(chances.iter().all(|&chance| chance <= likelihood));
     }
 
-    let loss = nimber.map(|nimber| (LOSS_WORK + nimber.min(HEAP_CLASSES - 1), label.loss_size));
-    for (output, size) in (WIN_WORK..).zip(label.win_sizes).chain(loss) {
-        if size.is_finite() {
-            let error = outputs[output] - log2(size + 1.0);
+    let loss = nimber.map(|nimber| (LOSS_WORK + nimber.min(HEAP_CLASSES - 1), label.loss_cost));
+    for (output, cost) in (WIN_WORK..).zip(label.win_costs).chain(loss) {
+        if cost.is_finite() {
+            let error = outputs[output] - log2(cost + 1.0);
             let weight = if output < WIN_WORK {
                 LOSS_WEIGHT
             } else {
@@ -259,23 +261,29 @@ impl Lessons {
         counts.map(|[inexact, exact]| (LACK_SHARE * exact as f32 / inexact as f32).min(1.0))
     }
 
-    /// Trains a guide from scratch, going through the lessons `passes` times. The same lessons and
-    /// seed give the same guide on any machine. Returns nothing once `stop` is set.
-    pub fn fit(&self, seed: u64, passes: u32, stop: &AtomicBool) -> Option<Fit> {
+    /// Trains the guide `from` further, going through the lessons `passes` times. The same
+    /// arguments give the same guide on any machine. Returns nothing once `stop` is set.
+    pub fn fit(&self, from: &Guide, seed: u64, passes: u32, stop: &AtomicBool) -> Option<Fit> {
         let mut rng = Rng::with_seed(seed);
-        let (part_features, places) = self.part_words.commonest(PART_ROWS);
-        let (link_features, link_rows) = self.link_words.commonest(LINK_ROWS);
+        let (part_features, places) = self.part_words.commonest(PART_ROWS, &from.0.parts.features);
+        let (link_features, link_rows) =
+            self.link_words.commonest(LINK_ROWS, &from.0.links.features);
         let rows = |numbers: &[u32]| {
             numbers
                 .iter()
                 .filter_map(|&number| places[number as usize])
                 .collect()
         };
+        let reach = if from.0.is_trained() {
+            0.0
+        } else {
+            FIRST_REACH
+        };
         let mut trainer = Trainer {
             lessons: self,
-            layers: Layers::new(&mut rng),
-            parts: Embedding::new(part_features, FIRST_REACH, &mut rng),
-            links: Embedding::new(link_features, 0.0, &mut rng),
+            layers: Layers::new(&from.0, &mut rng),
+            parts: Embedding::new(part_features, &from.0.parts, reach, &mut rng),
+            links: Embedding::new(link_features, &from.0.links, 0.0, &mut rng),
             part_rows: self
                 .part_features
                 .iter()
@@ -301,13 +309,14 @@ impl Lessons {
         order.extend(order.iter().flat_map(repeats).collect::<Vec<u32>>());
         let batches = order.len().div_ceil(BATCH) * passes as usize;
         let mut batches_left = batches;
+        let first_pace = if from.0.is_trained() { GOING_ON } else { 1.0 };
         for _ in 0..passes {
             rng.shuffle(&mut order);
             for batch in order.chunks(BATCH) {
                 if stop.load(Ordering::Relaxed) {
                     return None;
                 }
-                let pace = batches_left as f32 / batches as f32;
+                let pace = first_pace * batches_left as f32 / batches as f32;
                 study(&mut trainer, batch, Some(pace), &mut Tally::default());
                 batches_left -= 1;
             }

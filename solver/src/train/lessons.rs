@@ -1,5 +1,6 @@
 //! Facts in the form that the network learns from.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use hashbrown::HashMap;
@@ -28,23 +29,21 @@ impl Vocabulary {
         })
     }
 
-    /// The commonest features, `most` at most, and for each number its place among them.
-    pub(super) fn commonest(&self, most: usize) -> (Vec<u32>, Vec<Option<u16>>) {
-        let mut numbers: Vec<usize> = (0..self.counts.len()).collect();
-        numbers.retain(|&number| self.counts[number] >= LEAST_COUNT);
-        numbers.sort_by_key(|&number| std::cmp::Reverse(self.counts[number]));
-        numbers.truncate(most);
-        let mut places = vec![None; self.counts.len()];
-        for (place, &number) in (0..).zip(&numbers) {
-            places[number] = Some(place);
+    /// The commonest features, `most` at most, and for each number its place among them. Those
+    /// that are `known` count as common, so that a few lessons take nothing from a guide.
+    pub(super) fn commonest(&self, most: usize, known: &[u32]) -> (Vec<u32>, Vec<Option<u16>>) {
+        let counts = self.features.iter().zip(&self.counts);
+        let mut counts: HashMap<u32, u32> = counts.map(|(&it, &count)| (it, count)).collect();
+        for &feature in known {
+            *counts.entry(feature).or_default() += LEAST_COUNT;
         }
-        (
-            numbers
-                .iter()
-                .map(|&number| self.features[number])
-                .collect(),
-            places,
-        )
+        let common = counts.keys().filter(|&it| counts[it] >= LEAST_COUNT);
+        let mut features: Vec<u32> = common.copied().collect();
+        features.sort_by_key(|feature| (Reverse(counts[feature]), *feature));
+        features.truncate(most);
+        let places: HashMap<u32, u16> = features.iter().copied().zip(0..).collect();
+        let places = self.features.iter().map(|it| places.get(it).copied());
+        (features, places.collect())
     }
 }
 

@@ -1,10 +1,13 @@
 //! Training the guide from the solver's own facts.
 
 mod example;
+mod extent;
 mod fit;
 mod lessons;
+mod losses;
 mod model;
 mod practice;
+mod proofs;
 
 pub use example::Example;
 pub use fit::Fit;

@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 
-use crate::guide::Rows;
 use crate::guide::network::{
     Activations, Dense, FIRST_WAVE, HIDDEN, NIMBERS, OUTPUTS, POOLED, ROW_SCALE, Size, add_scaled,
     swap_if_odd, wave,
 };
+use crate::guide::{Rows, Weights};
 
 /// Aligned for vector code.
 #[derive(Clone, Copy)]
@@ -17,16 +17,16 @@ fn spread(rng: &mut Rng, reach: f32) -> f32 {
     (2.0 * rng.f32() - 1.0) * reach
 }
 
-/// Sixteen running sums, which vector code keeps side by side.
+/// Eight running sums, which vector code keeps side by side.
 #[inline(always)]
 pub(super) fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
-    let mut sums = [0.0; 16];
-    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
-        for lane in 0..16 {
+    let mut sums = [0.0; 8];
+    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
+        for lane in 0..8 {
             sums[lane] += a[lane] * b[lane];
         }
     }
-    for half in [8, 4, 2, 1] {
+    for half in [4, 2, 1] {
         for lane in 0..half {
             sums[lane] += sums[lane + half];
         }
@@ -44,8 +44,12 @@ pub(super) struct Embedding<const N: usize> {
 const FIRST_SQUARES: f32 = 0.02;
 
 impl<const N: usize> Embedding<N> {
-    pub(super) fn new(features: Vec<u32>, reach: f32, rng: &mut Rng) -> Self {
-        let row = |_| Row(std::array::from_fn(|_| spread(rng, reach)));
+    /// A feature that `known` lacks starts at random, within `reach`.
+    pub(super) fn new(features: Vec<u32>, known: &Rows<N>, reach: f32, rng: &mut Rng) -> Self {
+        let row = |&feature| match known.get(feature) {
+            Some(row) => Row(row.map(|value| f32::from(value) / ROW_SCALE)),
+            None => Row(std::array::from_fn(|_| spread(rng, reach))),
+        };
         Self {
             rows: features.iter().map(row).collect(),
             squares: vec![FIRST_SQUARES; features.len()],
@@ -114,12 +118,16 @@ fn back<const I: usize, const O: usize>(
 }
 
 impl Layers {
-    pub(super) fn new(rng: &mut Rng) -> Self {
+    /// Goes on from `known`, if that has been trained.
+    pub(super) fn new(known: &Weights, rng: &mut Rng) -> Self {
         let mut dense = Dense::before_training();
         let mut fill = |values: &mut [f32], reach| values.fill_with(|| spread(rng, reach));
         fill(dense.first.as_flattened_mut(), 0.1);
         fill(dense.second.as_flattened_mut(), 0.35);
         fill(dense.last.as_flattened_mut(), 0.1);
+        if known.is_trained() {
+            *dense = *known.dense;
+        }
         let mut squares = bytemuck::zeroed_box();
         floats(&mut squares).fill(10.0);
         Self {
@@ -141,7 +149,6 @@ impl Layers {
     ) -> [f32; POOLED] {
         let of_outputs = &swap_if_odd(*of_outputs, size);
         let (dense, gradient) = (&*self.dense, &mut *self.gradient);
-        add_scaled(&mut gradient.last_bias, of_outputs, 1.0);
         let mut of_works = *of_outputs;
         of_works[..NIMBERS].fill(0.0);
         for (row, measure) in gradient.by_size.iter_mut().zip(size.measures()) {

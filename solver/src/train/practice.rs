@@ -1,44 +1,106 @@
-//! Facts to learn from, proved on positions from random play.
+//! Facts to learn from, proved on the kind of position that a long search meets.
+//!
+//! A search that is left alone may sink all its time into one bad line. So practice gives each
+//! position a short try and, if that fails, walks on to a position that its proof might need.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fastrand::Rng;
-use sprouts_games::{GameId, Land, Mover, Node, Play, Position};
+use hashbrown::HashSet;
+use sprouts_games::{Branch, Estimate, GameId, Land, Node, Play, Split};
 
-use super::example::{Example, Proofs};
-use crate::{Guide, Settings, Solver};
+use super::example::Example;
+use super::proofs::Proofs;
+use crate::{Guide, Searcher, Settings, Solver};
 
-/// The starts that random play begins from.
-const SMALLEST_START: u32 = 8;
+const SMALLEST_START: u32 = 9;
 const LARGEST_START: u32 = 32;
 
-/// The search stops this often to empty its outbox.
+/// A try takes this fraction of all the children.
+const TRIES: u64 = 200;
+/// It stops this often to empty the outbox.
 const SLICE: u64 = 100_000;
+/// How often a position that has had its try gets another.
+const RETRY: f32 = 0.15;
+/// How often a walk passes over the likeliest winning move, and then the next.
+const DOUBT: f32 = 0.4;
+/// How often it begins with a random move, and then another.
+const STRAY: f32 = 0.35;
 
 /// One search gives about one example of each size of land for this many children.
 const CHILDREN_PER_EXAMPLE: u64 = 10_000;
 
-fn random_position(
-    game: GameId,
-    mover: &mut dyn Mover,
-    spots: u32,
-    rng: &mut Rng,
-) -> Option<Position> {
-    let mut position = game
-        .rules()
-        .targets(&spots.to_string())
-        .ok()?
-        .pop()?
-        .position;
-    for _ in 0..rng.u32(0..=5).min(rng.u32(0..=5)) {
-        position = rng.choice(mover.positions_after(&position).ok()?)?;
+struct Practice {
+    solver: Solver,
+    searcher: Searcher,
+    proofs: Proofs,
+    tried: HashSet<Node>,
+    rng: Rng,
+    spent: u64,
+}
+
+impl Practice {
+    /// Walks down from `node` until a try succeeds.
+    fn walk(&mut self, mut node: Node, budget: u64, stop: &AtomicBool) -> Option<()> {
+        while self.rng.f32() < STRAY {
+            let root = Node::Root(node.position().clone(), Play::Normal);
+            if let Split::Moves(moves) = self.searcher.split(&root).ok()? {
+                node = self.rng.choice(moves)?.node;
+            }
+        }
+        while !stop.load(Ordering::Relaxed) {
+            let is_due = self.tried.insert(node.clone()) || self.rng.f32() < RETRY;
+            let budget = if is_due { budget } else { 0 };
+            let estimate = self.try_for(&node, budget, stop)?;
+            if estimate.outcome().is_some() {
+                break;
+            }
+            node = match self.searcher.split(&node).ok()? {
+                Split::Moves(moves) => self.choose(estimate, moves)?,
+                Split::Same(branch) | Split::Fork { test: branch, .. } => branch.node,
+            };
+        }
+        Some(())
     }
-    Some(position)
+
+    fn try_for(&mut self, node: &Node, budget: u64, stop: &AtomicBool) -> Option<Estimate> {
+        let end = self.spent + budget;
+        loop {
+            let slice = SLICE.min(end - self.spent);
+            let report = self.searcher.search(node, slice, stop).ok()?;
+            self.spent += report.children;
+            for proved in self.solver.take_facts() {
+                self.proofs.add(proved.fact);
+            }
+            let is_over = self.spent >= end || stop.load(Ordering::Relaxed);
+            if is_over || report.estimate.outcome().is_some() {
+                return Some(report.estimate);
+            }
+        }
+    }
+
+    /// Any move of a node that looks lost, and a likely winning move of any other.
+    fn choose(&mut self, estimate: Estimate, mut moves: Vec<Branch>) -> Option<Node> {
+        if estimate.loss() < estimate.win() && moves.len() > 2 {
+            return Some(self.rng.choice(moves)?.node);
+        }
+        moves.sort_by(|a, b| b.estimate.loss().total_cmp(&a.estimate.loss()));
+        while moves.len() > 1 && self.rng.f32() < DOUBT {
+            moves.pop();
+        }
+        Some(moves.pop()?.node)
+    }
+}
+
+fn random_start(game: GameId, rng: &mut Rng) -> Option<Node> {
+    let spots = rng.u32(SMALLEST_START..=LARGEST_START).to_string();
+    let start = game.rules().targets(&spots).ok()?.pop()?;
+    Some(Node::plain(start.position, Play::Normal))
 }
 
 /// Runs one solver, cold and led by `guide`, for about `children` children, and returns a sample of
-/// what it proved. It works on some of `lands` or, if there are none, on positions from random
-/// play that grow as its table fills. It takes about 20 bytes for each child, and its thread needs
+/// what it proved. It works below some of `lands` or, if there are none, below starts of up to 32
+/// spots. It takes about 35 bytes for each child, and its thread needs
 /// [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
 pub fn practise(
     game: GameId,
@@ -55,36 +117,26 @@ pub fn practise(
         ..Settings::default()
     };
     let solver = Solver::new(game, &settings);
-    let (mut searcher, mut mover) = (solver.searcher(), game.rules().mover(1 << 24));
-    let mut rng = Rng::with_seed(seed);
-    let mut proofs = Proofs::new(game);
-    let (mut spent, mut spots) = (0, SMALLEST_START);
-    while spent < children && !stop.load(Ordering::Relaxed) {
-        let given = rng.choice(lands).map(|land| land.clone().into());
-        let Some(position) = given.or_else(|| random_position(game, &mut *mover, spots, &mut rng))
-        else {
+    let mut practice = Practice {
+        searcher: solver.searcher(),
+        solver,
+        proofs: Proofs::new(game, guide),
+        tried: HashSet::new(),
+        rng: Rng::with_seed(seed),
+        spent: 0,
+    };
+    while practice.spent < children && !stop.load(Ordering::Relaxed) {
+        let given = practice.rng.choice(lands);
+        let given = given.map(|land| Node::plain(land.clone().into(), Play::Normal));
+        let Some(top) = given.or_else(|| random_start(game, &mut practice.rng)) else {
             break;
         };
-        let (node, deadline) = (Node::plain(position, Play::Normal), spent + children / 16);
-        let mut is_solved = false;
-        while spent <= deadline && !is_solved {
-            let Ok(report) = searcher.search(&node, SLICE, stop) else {
-                spent += SLICE;
-                break;
-            };
-            spent += report.children + 100;
-            is_solved = report.estimate.outcome().is_some();
-            for proved in solver.take_facts() {
-                proofs.add(proved.fact);
-            }
-        }
-        // Stay near the size that can just be solved.
-        let next = if is_solved {
-            spots + rng.u32(1..=2)
-        } else {
-            spots - rng.u32(1..=5)
-        };
-        spots = next.clamp(SMALLEST_START, LARGEST_START);
+        practice.walk(top, children / TRIES, stop);
+        // Ends even when everything in reach is proved.
+        practice.spent += 100;
     }
+    let Practice {
+        proofs, mut rng, ..
+    } = practice;
     proofs.examples((children / CHILDREN_PER_EXAMPLE) as usize, &mut rng)
 }

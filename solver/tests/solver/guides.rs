@@ -22,8 +22,12 @@ fn lessons(seed: u64, children: u64) -> Lessons {
     lessons
 }
 
-static TRAINED: LazyLock<Guide> =
-    LazyLock::new(|| lessons(1, 2_000_000).fit(1, 4, &NEVER).unwrap().guide);
+static TRAINED: LazyLock<Guide> = LazyLock::new(|| {
+    lessons(1, 2_000_000)
+        .fit(&Guide::untrained(), 1, 4, &NEVER)
+        .unwrap()
+        .guide
+});
 
 /// The trained guide with other weights. Its features stay, so that the rows are still found.
 fn reweighted(mut float: impl FnMut() -> f32, rng: &mut Rng) -> Guide {
@@ -94,25 +98,35 @@ fn no_weights_change_an_answer() {
     }
 }
 
+/// A geometric mean, since any one position is chaotic and would rule a sum.
+fn work(guide: &Guide) -> f64 {
+    let cold = |position| {
+        let mut searcher = solver_with(|it| it.guide = guide.clone()).searcher();
+        let children = solve(&mut searcher, &Node::plain(position, Play::Normal)).children;
+        (children as f64).ln_1p()
+    };
+    (positions(52, 40, 27).into_iter().map(cold).sum::<f64>() / 40.0).exp()
+}
+
 #[test]
 fn training_saves_work_on_other_positions() {
-    // A geometric mean, since any one position is chaotic and would rule a sum.
-    let work = |guide: &Guide| -> f64 {
-        let cold = |position| {
-            let mut searcher = solver_with(|it| it.guide = guide.clone()).searcher();
-            let children = solve(&mut searcher, &Node::plain(position, Play::Normal)).children;
-            (children as f64).ln_1p()
-        };
-        (positions(52, 40, 27).into_iter().map(cold).sum::<f64>() / 40.0).exp()
-    };
     let works = [&Guide::built_in(), &TRAINED, &Guide::untrained()].map(work);
     assert!(works.is_sorted_by(|a, b| a < b), "{works:?}");
 }
 
 #[test]
+fn a_few_more_lessons_take_little_from_a_trained_guide() {
+    let fit = lessons(3, 100_000).fit(&Guide::built_in(), 3, 1, &NEVER);
+    let further = fit.unwrap().guide;
+    assert!(further.to_bytes() != Guide::built_in().to_bytes());
+    assert!(further.to_bytes().len() >= Guide::built_in().to_bytes().len());
+    assert!(work(&further) < work(&TRAINED));
+}
+
+#[test]
 fn the_seeds_alone_decide_the_guide() {
     let file = |practice_seed, fit_seed| {
-        let fit = lessons(practice_seed, 100_000).fit(fit_seed, 1, &NEVER);
+        let fit = lessons(practice_seed, 100_000).fit(&Guide::untrained(), fit_seed, 1, &NEVER);
         fit.unwrap().guide.to_bytes()
     };
     let first = file(1, 1);
@@ -124,7 +138,11 @@ fn the_seeds_alone_decide_the_guide() {
 #[test]
 fn a_stopped_fit_gives_no_guide() {
     let stopped = AtomicBool::new(true);
-    assert!(lessons(1, 50_000).fit(1, 1, &stopped).is_none());
+    assert!(
+        lessons(1, 50_000)
+            .fit(&Guide::untrained(), 1, 1, &stopped)
+            .is_none()
+    );
 }
 
 #[test]

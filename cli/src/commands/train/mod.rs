@@ -26,8 +26,8 @@ pub(super) async fn run(train: Train, settings: &Settings) -> Result<(), Failure
     let stop = Stop::listen(settings.timeout())?;
     let (game, output) = (settings.game(), settings.output());
     let threads = room::threads(&train, settings)?;
-    let first_guide = train.guide.as_ref().unwrap_or(&GuideName::Untrained);
-    let guide = first_guide.load()?;
+    let guide = train.guide.as_ref().map(GuideName::load);
+    let guide = guide.unwrap_or_else(|| Ok(Guide::built_in()))?;
     let destination = Destination::check(&train.out)?;
     let (store, seed) = (train.store.clone(), train.seed);
     let sample = move |_: &AtomicBool| match store {
@@ -101,7 +101,12 @@ impl Course {
             ));
         }
         tracing::info!(target: progress::STEPS, round, rounds, lessons, "fitting");
-        let fit = self.lessons.fit(fit_seed, passes, stopped);
+        // A guide from this run's first few lessons is a worse start than none.
+        let from = match self.train.guide {
+            Some(GuideName::Untrained) => &Guide::untrained(),
+            _ => &self.guide,
+        };
+        let fit = self.lessons.fit(from, fit_seed, passes, stopped);
         let fit = fit.ok_or_else(|| Failure::failed("the fit was stopped"))?;
         self.guide = fit.guide.clone();
         Ok(fit)

@@ -12,9 +12,8 @@ use crate::{memory, resources};
 const FIXED: u64 = 64_000_000;
 /// A search's stack and caches, beside what it keeps for its children.
 const PER_SEARCH: u64 = 100_000_000;
-/// The peak grew by 19 bytes a child between searches of 6 and 16 million.
-const PER_CHILD: u64 = 20;
-const CHILDREN_PER_LESSON: u64 = 150;
+const PER_CHILD: u64 = 35;
+const CHILDREN_PER_LESSON: u64 = 70;
 
 /// The searches to run at once. Unless the user has set the threads, memory may lower them.
 pub(super) fn threads(train: &Train, settings: &Settings) -> Result<usize, Failure> {
