@@ -13,7 +13,7 @@ pub(crate) const PATIENCE: f32 = 1.3;
 
 /// A loss that has resisted for long will likely resist for longer, whatever its children promise.
 /// So each child generated below a node adds this much to its number for a loss.
-const SUNK: f32 = 5.0;
+const SUNK: f32 = 15.0;
 
 /// The least growth of a limit. It keeps rounding, or a table that forgets, from stalling a search.
 const PROGRESS: f32 = 1.02;

@@ -13,8 +13,8 @@ const WIN_MOVES: f32 = -0.4;
 // An estimate is that work, divided by a power of the outcome's chance.
 const LOSS_DOUBT: f32 = 2.0;
 const WIN_DOUBT: f32 = 1.25;
-/// No outcome is thought less likely than this.
-const LEAST_CHANCE: f32 = 0.002;
+/// Added to every chance. The guide is often sure and wrong, and the cheap win must still be found.
+const LEAST_CHANCE: f32 = 0.1;
 
 /// Works are kept as logarithms, in steps of this fraction of a doubling.
 const WORK_STEPS: f32 = 6.0;
