@@ -45,6 +45,8 @@ pub struct Branch {
     pub node: Node,
     /// What is known of it.
     pub estimate: Estimate,
+    /// The chance, from 0 to 1, that a guide gives to its being lost.
+    pub loss_chance: Option<f32>,
 }
 
 impl Node {

@@ -231,6 +231,7 @@ fn encode_split(split: &Split) -> v1::Split {
         Split::Fork { test, if_lost } => (Kind::Fork, vec![test, if_lost]),
     };
     let encode = |branch: &Branch| v1::Branch {
+        loss_chance: branch.loss_chance,
         node: branch.node.to_key(),
         estimate: Some(branch.estimate.into()),
     };
@@ -247,7 +248,14 @@ fn decode_split(game: GameId, parent: &Node, split: &v1::Split) -> Result<Split,
             return Err(WireError::Malformed("a branch is of the wrong kind"));
         }
         let estimate = decode_estimate(branch.estimate)?;
-        Ok(Branch { node, estimate })
+        let loss_chance = branch
+            .loss_chance
+            .filter(|chance| (0.0..=1.0).contains(chance));
+        Ok(Branch {
+            node,
+            estimate,
+            loss_chance,
+        })
     };
     let is_root = matches!(parent, Node::Root(..));
     match (split.kind(), &split.branches[..]) {

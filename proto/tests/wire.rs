@@ -20,6 +20,7 @@ fn branch(text: &str) -> Branch {
     Branch {
         node: Node::Couple(position(text), Nimber(2)),
         estimate: Estimate::open(3.0, 4.0),
+        loss_chance: Some(0.25),
     }
 }
 

@@ -23,7 +23,12 @@ impl Search<'_> {
         nodes
             .map(|node| {
                 let estimate = self.enter(&node, LOOK_ONLY)?;
-                Ok(Branch { node, estimate })
+                let loss_chance = (play == Play::Normal).then(|| self.loss_chance(node.position()));
+                Ok(Branch {
+                    node,
+                    estimate,
+                    loss_chance,
+                })
             })
             .collect()
     }
@@ -47,6 +52,7 @@ impl Search<'_> {
                 let Branch {
                     node,
                     estimate: lost,
+                    ..
                 } = &moves[survey.best];
                 self.publish_result(node, *lost);
                 return Ok((estimate, Some(node.position().clone())));

@@ -15,8 +15,6 @@ use crate::searcher::{Search, Visit};
 /// Two nodes may share a counter, which only misleads.
 const COUNTERS: usize = 1 << 14;
 
-/// A child looks won when a loss would take this many times the work of a win.
-const LOOKS_WON: f32 = 1.0;
 /// Puts a taken child behind those that are free.
 const TAKEN: f32 = 1e12;
 
@@ -95,19 +93,16 @@ impl Search<'_> {
     }
 }
 
-/// The child to enter, by its place in `open`, and how far to search it.
+/// The child to enter, by its place in `open`, and how far to search it. A child is passed over if
+/// it is taken and looks won.
 #[inline]
 pub(crate) fn choose<T>(
     open: &[T],
     survey: &Survey,
     limits: Limits,
     estimate_of: impl Fn(&T) -> Estimate,
-    is_taken: impl Fn(&T) -> bool,
+    is_passed_over: impl Fn(&T) -> bool,
 ) -> (usize, Limits) {
-    let is_passed_over = |child: &T| {
-        let estimate = estimate_of(child);
-        estimate.loss() > LOOKS_WON * estimate.win() && is_taken(child)
-    };
     if is_passed_over(&open[survey.best]) {
         let others = Survey::of(open.iter().map(|child| match estimate_of(child) {
             taken if is_passed_over(child) => Estimate::open(taken.win(), taken.loss() * TAKEN),

@@ -89,6 +89,7 @@ impl Graph {
         let branch = |id: &VertexId| Branch {
             node: self[*id].node().clone(),
             estimate: self[*id].estimate,
+            loss_chance: self[*id].loss_chance,
         };
         let split = match (vertex.shape, &vertex.children[..]) {
             (Shape::Moves, children) => Some(Split::Moves(children.iter().map(branch).collect())),

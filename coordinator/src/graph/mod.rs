@@ -59,6 +59,7 @@ pub(crate) struct Vertex {
     pub(crate) too_wide: bool,
     /// A worker could not search it, so no proof goes through it.
     pub(crate) failed: bool,
+    loss_chance: Option<f32>,
     shape: Shape,
     children: Vec<VertexId>,
     parents: Vec<VertexId>,
@@ -198,7 +199,12 @@ impl Graph {
         let (game, warm) = (self[id].key.0, self[id].warm);
         let (mut added, mut children, mut changed) = (Vec::new(), Vec::new(), Vec::new());
         let mut proved = Vec::new();
-        for Branch { node, estimate } in branches {
+        for Branch {
+            node,
+            estimate,
+            loss_chance,
+        } in branches
+        {
             let key = (game, node);
             let child = self.find(&key).unwrap_or_else(|| {
                 let child = self.insert(key, estimate);
@@ -207,6 +213,7 @@ impl Graph {
                 child
             });
             let vertex = &mut self[child];
+            vertex.loss_chance = loss_chance;
             if vertex.estimate != estimate {
                 // Another worker's first guess says less than a search of the child itself.
                 let knows_best = vertex.spent == 0 || vertex.warm == warm;
@@ -270,6 +277,7 @@ impl Graph {
             briefed: None,
             too_wide: false,
             failed: false,
+            loss_chance: None,
             shape: Shape::Leaf,
             children: Vec::new(),
             parents: Vec::new(),

@@ -20,6 +20,9 @@ const PATIENCE: f32 = 1.5;
 /// The least room that a limit leaves, so that a task is worth its round trip.
 const LEAST_ROOM: f32 = 1.2;
 
+/// How often a guide that is sure turns out wrong.
+const SURPRISE: f32 = 0.05;
+
 /// A vertex to lease.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pick {
@@ -77,6 +80,15 @@ impl PartialEq for Ranked {
 }
 
 impl Eq for Ranked {}
+
+impl Vertex {
+    fn chance_of_loss(&self) -> f32 {
+        match self.loss_chance {
+            Some(chance) => SURPRISE + (1.0 - 2.0 * SURPRISE) * chance,
+            None => chance_of_loss(self.estimate),
+        }
+    }
+}
 
 impl Graph {
     /// The unleased leaf below `goal` with the greatest need times `appeal`, which is at most 1.
@@ -157,7 +169,7 @@ impl Graph {
                     .win_limit
                     .min(rival.map_or(f32::INFINITY, loss) * PATIENCE),
             };
-            need *= 1.0 - chance_of_loss(estimate);
+            need *= 1.0 - self[vertex].chance_of_loss();
             pick
         };
         open.iter().enumerate().map(pick).collect()
@@ -178,7 +190,7 @@ impl Graph {
             win_limit: self[vertex].estimate.win() + room,
             loss_limit: self[vertex].estimate.loss() + room,
         };
-        let if_lost_need = parent.need * chance_of_loss(self[test].estimate);
+        let if_lost_need = parent.need * self[test].chance_of_loss();
         vec![pick(test, parent.need), pick(if_lost, if_lost_need)]
     }
 }

@@ -17,6 +17,7 @@ fn branch(spots: u32, win: f32, loss: f32) -> Branch {
     Branch {
         node: node(spots),
         estimate: Estimate::open(win, loss),
+        loss_chance: None,
     }
 }
 
@@ -162,7 +163,16 @@ fn a_full_graph_collapses_its_coldest_part() {
 
 #[test]
 fn slots_go_deeper_below_a_likely_loss_and_spread_over_likely_wins() {
-    for (best, second_pick) in [(branch(7, 1e6, 1.0), 3), (branch(7, 1.0, 1e3), 8)] {
+    let guided = |chance, branch| Branch {
+        loss_chance: Some(chance),
+        ..branch
+    };
+    for (best, second_pick) in [
+        (branch(7, 1e6, 1.0), 3),
+        (branch(7, 1.0, 1e3), 8),
+        (guided(1.0, branch(7, 1e6, 1.0)), 3),
+        (guided(0.0, branch(7, 1e6, 1.0)), 8),
+    ] {
         let (mut graph, goal) = graph_of(9);
         let looks_lost = best.estimate.win() > best.estimate.loss();
         split(

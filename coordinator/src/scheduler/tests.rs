@@ -138,6 +138,7 @@ impl Bench {
         let branch = |&(text, win, loss)| Branch {
             node: couple(text, 0),
             estimate: Estimate::open(win, loss),
+            loss_chance: None,
         };
         self.report(
             task,

@@ -70,7 +70,11 @@ impl Search<'_> {
                 .iter()
                 .for_each(|&tree| outbox.publish_tree(forest, tree));
             let node = Node::Misere(sum.named(forest));
-            Branch { node, estimate }
+            Branch {
+                node,
+                estimate,
+                loss_chance: None,
+            }
         };
         if sum.lands.is_empty() && sum.trees.is_empty() && !sum.star {
             // No move is left, which wins: as if the one move were to `*1`, which loses.
@@ -171,9 +175,12 @@ impl Search<'_> {
                 return true;
             }
 
-            let is_taken = |open: &OpenChild| self.shared.team.is_taken(open.fingerprint);
+            let is_passed_over = |open: &OpenChild| {
+                open.estimate.loss() > open.estimate.win()
+                    && self.shared.team.is_taken(open.fingerprint)
+            };
             let (best, child_limits) =
-                team::choose(open, &survey, limits, |open| open.estimate, is_taken);
+                team::choose(open, &survey, limits, |open| open.estimate, is_passed_over);
             let child = open[best];
             if self.is_time_to_ask(visit) {
                 self.ask_about_moves(sum, expansions, first);

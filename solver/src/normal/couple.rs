@@ -29,6 +29,9 @@ pub(super) struct OpenChild {
 
 const STALE: u64 = u64::MAX;
 
+/// A child looks won when its chance of a loss is below this.
+const LOOKS_WON: f32 = 0.3;
+
 impl Search<'_> {
     pub(super) fn couple(
         &mut self,
@@ -115,18 +118,20 @@ impl Search<'_> {
                 self.ask_about_children(land, expansion, first);
             }
 
-            let is_taken = |open: &OpenChild| match open.source {
+            let is_passed_over = |open: &OpenChild| match open.source {
                 Source::Heap(_) => false,
                 Source::Move(index) => {
-                    let mut leads = expansion
-                        .leads_of(&expansion.children[index as usize])
-                        .iter();
-                    leads.any(|lead| self.shared.team.is_taken(lead.fingerprint))
+                    let child = &expansion.children[index as usize];
+                    let (leads, heap) = (expansion.leads_of(child), visit.heap + child.known);
+                    leads
+                        .iter()
+                        .any(|lead| self.shared.team.is_taken(lead.fingerprint))
+                        && super::sum::loss_chance(&self.shared.table, leads, heap) < LOOKS_WON
                 }
             };
             let open = &self.local.normal.path[first..];
             let (best, child_limits) =
-                team::choose(open, &survey, limits, |open| open.estimate, is_taken);
+                team::choose(open, &survey, limits, |open| open.estimate, is_passed_over);
             let child = &open[best];
             let child_limits = child_limits.beyond(child.estimate).beyond(child.returned);
             let returned = match child.source {

@@ -90,6 +90,20 @@ impl Search<'_> {
         Branch {
             node: Node::Couple(lands.collect(), heap),
             estimate: sum::estimate(&self.shared.table, leads, heap),
+            loss_chance: Some(sum::loss_chance(&self.shared.table, leads, heap)),
         }
+    }
+
+    /// The guide's chance that `position` is lost.
+    pub(crate) fn loss_chance(&mut self, position: &Position) -> f32 {
+        let (position, heap) = self.simplify(position);
+        self.glimpse_normal(position.lands());
+        let folded = self.fold_children();
+        let whole = &folded.children[0];
+        sum::loss_chance(
+            &self.shared.table,
+            folded.leads_of(whole),
+            heap + whole.known,
+        )
     }
 }

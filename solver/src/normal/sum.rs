@@ -139,6 +139,23 @@ pub(super) fn estimate(table: &Table, leads: &[Lead], heap: Nimber) -> Estimate 
     }
 }
 
+/// The guide's chance that the sum is lost. Its two numbers do not tell: those of a large land
+/// favour a win whatever the odds.
+pub(super) fn loss_chance(table: &Table, leads: &[Lead], mut heap: Nimber) -> f32 {
+    let unknown = leads.iter().filter_map(|lead| {
+        let record = table.get(lead.fingerprint);
+        heap += record.nimber().unwrap_or_default();
+        record
+            .nimber()
+            .is_none()
+            .then(|| lead.guess.odds(record.lacks()))
+    });
+    match unknown.reduce(Odds::plus) {
+        Some(odds) => odds.of(heap),
+        None => f32::from(heap == Nimber::ZERO),
+    }
+}
+
 impl Search<'_> {
     /// The lands of `position` whose nimbers are not known, in their simplest form, and the heap
     /// that makes up the difference.
