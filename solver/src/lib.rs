@@ -33,7 +33,7 @@ mod train;
 
 pub use census::{Census, CensusError, census};
 pub use guide::{Guide, GuideError};
-pub use numbers::{chance_of_loss, estimate_from_moves};
+pub use numbers::{after_spending, chance_of_loss, estimate_from_moves};
 pub use outbox::Proved;
 pub use searcher::{Report, STACK_SIZE, SearchError, Searcher};
 pub use settings::Settings;

@@ -53,6 +53,15 @@ pub(crate) fn sunk(children: u64) -> f32 {
     SUNK * children as f32
 }
 
+/// The estimate of a node in normal play that has already cost `children`.
+#[inline]
+pub fn after_spending(estimate: Estimate, children: u64) -> Estimate {
+    match estimate.outcome() {
+        Some(_) => estimate,
+        None => Estimate::open(estimate.win(), estimate.loss() + sunk(children)),
+    }
+}
+
 /// The least open estimate.
 pub(crate) fn unvisited() -> Estimate {
     Estimate::open(0.0, 0.0)

@@ -21,7 +21,7 @@ const PATIENCE: f32 = 1.5;
 const LEAST_ROOM: f32 = 1.2;
 
 /// How often a guide that is sure turns out wrong.
-const SURPRISE: f32 = 0.05;
+const SURPRISE: f32 = 0.1;
 
 /// A vertex to lease.
 #[derive(Clone, Copy, Debug)]

@@ -196,6 +196,20 @@ fn slots_go_deeper_below_a_likely_loss_and_spread_over_likely_wins() {
 }
 
 #[test]
+fn a_loss_that_has_resisted_for_long_gives_way_to_a_sibling() {
+    let (mut graph, goal) = graph_of(9);
+    let moves = vec![branch(7, 1e6, 1e3), branch(8, 1e6, 1e5)];
+    split(&mut graph, goal, Split::Moves(moves));
+    expand(&mut graph, 7, [2, 3, 4]);
+    for (proved, children, best) in [(2, 10, 7), (3, 1_000_000, 8)] {
+        graph.charge(id(&graph, proved), children);
+        prove(&mut graph, proved, Outcome::Win);
+        let least = graph[id(&graph, best)].estimate.loss();
+        assert_eq!(graph[goal].estimate.win(), least);
+    }
+}
+
+#[test]
 fn a_checkpoint_restores_the_graph_in_its_own_epoch_only() {
     let (mut graph, goal) = graph_of(9);
     expand(&mut graph, 9, [6, 7, 8]);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use sprouts_games::{Estimate, Fact, GameId, Nimber, Node, Outcome, Play, Position};
-use sprouts_solver::estimate_from_moves;
+use sprouts_solver::{after_spending, estimate_from_moves};
 
 use super::{Change, Graph, Key, Shape, VertexId};
 
@@ -85,7 +85,13 @@ impl Graph {
         self[id].touched = self.clock;
         let of = |child: &VertexId| self[*child].estimate;
         let estimate = match (self[id].shape, &self[id].children[..]) {
-            (Shape::Moves, children) => estimate_from_moves(children.iter().map(of)),
+            (Shape::Moves, children) => {
+                let estimate = estimate_from_moves(children.iter().map(of));
+                match self[id].node().play() {
+                    Play::Normal => after_spending(estimate, self[id].spent_below),
+                    Play::Misere => estimate,
+                }
+            }
             (Shape::Same, [child]) => of(child),
             (Shape::Fork(doubts), &[test, if_lost]) => match of(&test).outcome() {
                 None => doubts.estimate(of(&test), of(&if_lost)),

@@ -23,7 +23,7 @@ const TASK_SHARE: f64 = 0.03;
 /// A task generates this share before it may give up, so that round trips fade in a long job.
 const LEAST_SHARE: f64 = 0.002;
 /// A node is split once it has cost this share. Until then one slot searches it better.
-const SPLIT_SHARE: f64 = 0.01;
+const SPLIT_SHARE: f64 = 0.03;
 
 /// The sizes of tasks, in children. A thread generates about a million a second.
 #[derive(Clone, Copy, Debug)]

@@ -152,8 +152,8 @@ impl Scheduler {
                 _,
             ) => {
                 if let Some(held) = held {
+                    self.graph.charge(held, report.children);
                     let vertex = &mut self.graph[held];
-                    vertex.spent = vertex.spent.saturating_add(report.children);
                     vertex.warm = Some(id);
                     vertex.too_wide |= too_wide;
                 }

@@ -4,7 +4,7 @@ use sprouts_games::{Estimate, Land, Nimber, Node, Outcome, Play, Subject};
 
 use super::Lead;
 use super::expansion::{Expanded, Expansion};
-use crate::numbers::{Limits, Survey, hopeless, sunk, unvisited};
+use crate::numbers::{Limits, Survey, after_spending, hopeless, sunk, unvisited};
 use crate::searcher::{CHILDREN_ASKED, Search, Visit};
 use crate::table::mask_of;
 use crate::team;
@@ -101,16 +101,13 @@ impl Search<'_> {
             self.refresh(first, latest, lead, expansion, visit);
             let open = &self.local.normal.path[first..];
             let survey = Survey::of(open.iter().map(|child| child.estimate));
-            let sunk = sunk(earlier_cost + self.children - visit.began);
-            visit.estimate = match survey.estimate() {
-                proved if proved.outcome().is_some() => proved,
-                open => Estimate::open(open.win(), open.loss() + sunk),
-            };
+            let spent = earlier_cost + self.children - visit.began;
+            visit.estimate = after_spending(survey.estimate(), spent);
             if self.must_return(visit.estimate, limits) {
                 return true;
             }
             let limits = Limits {
-                loss: limits.loss - sunk,
+                loss: limits.loss - sunk(spent),
                 ..limits
             };
 
