@@ -163,16 +163,7 @@ fn a_full_graph_collapses_its_coldest_part() {
 
 #[test]
 fn slots_go_deeper_below_a_likely_loss_and_spread_over_likely_wins() {
-    let guided = |chance, branch| Branch {
-        loss_chance: Some(chance),
-        ..branch
-    };
-    for (best, second_pick) in [
-        (branch(7, 1e6, 1.0), 3),
-        (branch(7, 1.0, 1e3), 8),
-        (guided(1.0, branch(7, 1e6, 1.0)), 3),
-        (guided(0.0, branch(7, 1e6, 1.0)), 8),
-    ] {
+    for (best, second_pick) in [(branch(7, 1e6, 1.0), 3), (branch(7, 1.0, 1e3), 8)] {
         let (mut graph, goal) = graph_of(9);
         let looks_lost = best.estimate.win() > best.estimate.loss();
         split(
@@ -192,6 +183,23 @@ fn slots_go_deeper_below_a_likely_loss_and_spread_over_likely_wins() {
             assert_eq!(leaf, id(&graph, expected));
             graph[leaf].lease = Some(TaskId(1));
         }
+    }
+}
+
+#[test]
+fn the_guides_odds_outweigh_the_numbers_in_whether_a_second_move_is_needed() {
+    for (loss_chance, is_needed) in [(None, true), (Some(0.0), true), (Some(1.0), false)] {
+        let (mut graph, goal) = graph_of(9);
+        let best = Branch {
+            loss_chance,
+            ..branch(7, 1.0, 1e3)
+        };
+        let moves = vec![best, branch(8, 1.0, 1e9)];
+        split(&mut graph, goal, Split::Moves(moves));
+        let best = id(&graph, 7);
+        graph[best].lease = Some(TaskId(1));
+        let second = graph.pick(goal, |_| 1.0).unwrap();
+        assert_eq!(second.need > 0.5, is_needed, "{loss_chance:?}");
     }
 }
 

@@ -105,7 +105,7 @@ fn work(guide: &Guide) -> f64 {
         let children = solve(&mut searcher, &Node::plain(position, Play::Normal)).children;
         (children as f64).ln_1p()
     };
-    (positions(52, 40, 27).into_iter().map(cold).sum::<f64>() / 40.0).exp()
+    (positions(52, 40, 39).into_iter().map(cold).sum::<f64>() / 40.0).exp()
 }
 
 #[test]
