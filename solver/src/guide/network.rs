@@ -123,10 +123,10 @@ impl Dense {
         Self::by_size_alone([(0.8, 0.4), (1.0, 1.0), (0.0, 0.0), (11.0, 8.0)])
     }
 
-    /// Even odds, and costs that make the estimate for a loss about the number of moves. With no
+    /// Even odds, and costs that make the estimate for a loss grow with the number of moves. With no
     /// odds to go by, true costs would commit the search to the first line that it tries.
     pub(crate) fn untrained() -> Box<Self> {
-        Self::by_size_alone([(0.1, 0.87), (0.0, 0.81), (0.0, 0.0), (0.6, 14.1)])
+        Self::by_size_alone([(0.1, 0.87), (0.0, 0.81), (0.0, 0.0), (10.6, 28.1)])
     }
 
     /// For each of [`Size::measures`], its weight for a loss and for a win.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use fastrand::Rng;
 use hashbrown::HashSet;
-use sprouts_games::{Branch, Estimate, GameId, Land, Node, Play, Split};
+use sprouts_games::{Branch, Estimate, GameId, Land, Nimber, Node, Play, Split};
 
 use super::example::Example;
 use super::proofs::Proofs;
@@ -26,6 +26,11 @@ const RETRY: f32 = 0.15;
 const DOUBT: f32 = 0.4;
 /// How often it begins with a random move, and then another.
 const STRAY: f32 = 0.35;
+/// How often it begins at a random land instead of a start. The proofs of large starts need the
+/// nimbers of lands that those of small starts go round.
+const RANDOM_LAND: f32 = 0.6;
+/// Such a land is at most this many moves from a start.
+const MOST_RANDOM_MOVES: u32 = 3;
 
 /// One search gives about one example of each size of land for this many children.
 const CHILDREN_PER_EXAMPLE: u64 = 10_000;
@@ -40,13 +45,32 @@ struct Practice {
 }
 
 impl Practice {
+    /// A random child of `node`.
+    fn stray(&mut self, node: &Node) -> Option<Node> {
+        let root = Node::Root(node.position().clone(), Play::Normal);
+        match self.searcher.split(&root).ok()? {
+            Split::Moves(moves) => Some(self.rng.choice(moves)?.node),
+            _ => None,
+        }
+    }
+
+    /// A start or a random land, beside a heap that may well be its nimber.
+    fn random_top(&mut self, game: GameId) -> Option<Node> {
+        let mut node = random_start(game, &mut self.rng)?;
+        if self.rng.f32() >= RANDOM_LAND {
+            return Some(node);
+        }
+        for _ in 0..self.rng.u32(2..=MOST_RANDOM_MOVES) {
+            node = self.stray(&node)?;
+        }
+        let land = self.rng.choice(node.position().lands())?.clone();
+        Some(Node::Couple(land.into(), Nimber(self.rng.u16(0..2))))
+    }
+
     /// Walks down from `node` until a try succeeds.
     fn walk(&mut self, mut node: Node, budget: u64, stop: &AtomicBool) -> Option<()> {
         while self.rng.f32() < STRAY {
-            let root = Node::Root(node.position().clone(), Play::Normal);
-            if let Split::Moves(moves) = self.searcher.split(&root).ok()? {
-                node = self.rng.choice(moves)?.node;
-            }
+            node = self.stray(&node)?;
         }
         while !stop.load(Ordering::Relaxed) {
             let is_due = self.tried.insert(node.clone()) || self.rng.f32() < RETRY;
@@ -100,7 +124,7 @@ fn random_start(game: GameId, rng: &mut Rng) -> Option<Node> {
 
 /// Runs one solver, cold and led by `guide`, for about `children` children, and returns a sample of
 /// what it proved. It works below some of `lands` or, if there are none, below starts of up to 32
-/// spots. It takes about 35 bytes for each child, and its thread needs
+/// spots and random lands near them. It takes about 35 bytes for each child, and its thread needs
 /// [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
 pub fn practise(
     game: GameId,
@@ -128,7 +152,7 @@ pub fn practise(
     while practice.spent < children && !stop.load(Ordering::Relaxed) {
         let given = practice.rng.choice(lands);
         let given = given.map(|land| Node::plain(land.clone().into(), Play::Normal));
-        let Some(top) = given.or_else(|| random_start(game, &mut practice.rng)) else {
+        let Some(top) = given.or_else(|| practice.random_top(game)) else {
             break;
         };
         practice.walk(top, children / TRIES, stop);
