@@ -184,11 +184,12 @@ Examples:
   sprouts bench 9..11 --misere
   sprouts bench --file testdata/bench.tsv --against 'other-solver --position {}'")]
     Bench(Bench),
-    /// Train a guide, which orders the search in normal play, from the solver's own proofs
+    /// Train a guide, which orders the search, from the solver's own proofs
     #[command(after_help = "\
 Examples:
   sprouts train --out my.guide
   sprouts train --out my.guide --store results --rounds 1
+  sprouts train --out my.guide --misere
   sprouts solve 20 --guide my.guide")]
     Train(Train),
 }
@@ -235,6 +236,9 @@ pub(crate) struct Train {
     /// Write the guide here, after each round
     #[arg(long, value_name = "FILE")]
     pub(crate) out: PathBuf,
+    /// Train it for misère play, and leave normal play as it is
+    #[arg(long)]
+    pub(crate) misere: bool,
     /// The same seed and sizes give the same file
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) seed: u64,
@@ -250,7 +254,7 @@ pub(crate) struct Train {
     /// Passes over the lessons in each fit
     #[arg(long, value_name = "N", value_parser = values::repeats, default_value_t = 4)]
     pub(crate) passes: u32,
-    /// Practise on lands from this store [default: the starts from 9 to 32 spots]
+    /// Practise on lands from this store [default: the starts from 9 to 32 spots, or 11 to 14 in misère]
     #[arg(long, value_name = "DIR")]
     pub(crate) store: Option<PathBuf>,
     /// The guide to train further, or `none` to start afresh [default: the built-in guide]

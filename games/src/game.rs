@@ -113,4 +113,10 @@ pub trait Game: Sync {
     fn nimber_mover(&self, memory: usize) -> Box<dyn Mover> {
         self.mover(memory)
     }
+
+    /// The same for misère play: the simpler position, beside a heap of at most one, acts like
+    /// the child in every sum.
+    fn misere_mover(&self, memory: usize) -> Box<dyn Mover> {
+        self.mover(memory)
+    }
 }

@@ -77,7 +77,7 @@ impl Children {
         (*id, slice(&self.lands, lands))
     }
 
-    /// The heap beside a child's lands. Only a [`nimber_mover`](crate::Game::nimber_mover) leaves one.
+    /// The heap beside a child's lands. A plain [`mover`](crate::Game::mover) never leaves one.
     #[inline]
     pub fn heap(&self, index: usize) -> Nimber {
         self.moves[index].2

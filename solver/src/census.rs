@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hashbrown::{HashMap, HashSet};
-use sprouts_games::{GameId, Mover, Position, TooManyMoves};
+use sprouts_games::{Children, GameId, Glimpse, Land, Mover, Position, TooManyMoves};
 use thiserror::Error;
 
 use crate::misere::{Forest, TreeId};
@@ -33,44 +33,75 @@ pub enum CensusError {
     TooManyMoves(#[from] TooManyMoves),
 }
 
-/// What a map entry with a boxed key takes beyond the key, at the peak of a doubling.
-const ENTRY_BYTES: usize = 120;
+/// What a map entry takes beyond a boxed key, at the peak of a doubling.
+const ENTRY_BYTES: usize = 100;
+/// What a child takes while its parent is open.
+const CHILD_BYTES: usize = 300;
+
+/// Names a position, whatever the order of its lands.
+fn name_of(lands: &[Glimpse]) -> u128 {
+    let names = lands.iter().map(|land| land.fingerprint.0);
+    names.map(bytemuck::cast).fold(0, u128::wrapping_add)
+}
 
 struct Counter<'a> {
     mover: Box<dyn Mover>,
-    /// For each position's key, its game tree.
-    positions: HashMap<Box<[u8]>, u32>,
+    /// For each position's name, its game tree.
+    positions: HashMap<u128, u32>,
     /// Game trees by their sorted options.
     trees: HashMap<Box<[u32]>, u32>,
     /// For each game tree, its reduced tree.
     reduced: Vec<TreeId>,
     forest: Forest,
+    spare_lists: Vec<Children>,
     bytes: usize,
     memory: usize,
     stop: &'a AtomicBool,
 }
 
 impl Counter<'_> {
-    fn tree_of(&mut self, position: &Position) -> Result<u32, CensusError> {
-        let key = position.to_key();
-        if let Some(&tree) = self.positions.get(&key[..]) {
-            return Ok(tree);
-        }
+    /// The game tree of a position that has not been met before.
+    fn tree_of(&mut self, lands: &[Land]) -> Result<u32, CensusError> {
         if self.stop.load(Ordering::Relaxed) {
             return Err(CensusError::Stopped);
         }
-        let children = self.mover.positions_after(position)?;
-        let held = children.len() * (ENTRY_BYTES + key.len());
-        self.bytes += held;
-        if self.bytes + self.forest.memory() > self.memory {
-            return Err(CensusError::OutOfMemory);
+        let mut children = self.spare_lists.pop().unwrap_or_default();
+        self.mover.glimpse(lands, &mut children);
+        let name = name_of(children.lands());
+        let names: Vec<u128> = children.lands().chunks(1).map(name_of).collect();
+        let mut options = Vec::new();
+        for (place, land) in lands.iter().enumerate() {
+            self.mover.expand(land, &mut children, &mut |_| false)?;
+            let held = children.count() * CHILD_BYTES;
+            self.bytes += held;
+            if self.bytes + self.forest.memory() > self.memory {
+                return Err(CensusError::OutOfMemory);
+            }
+            let rest = name.wrapping_sub(names[place]);
+            for (id, made) in (0..children.count()).map(|index| children.get(index)) {
+                options.push(
+                    match self.positions.get(&rest.wrapping_add(name_of(made))) {
+                        Some(&tree) => tree,
+                        None => {
+                            let made = self.mover.play(land, id);
+                            self.tree_of(&[&lands[..place], &lands[place + 1..], &made].concat())?
+                        }
+                    },
+                );
+            }
+            self.bytes -= held;
         }
-        let options = children.iter().map(|child| self.tree_of(child));
-        let mut options = options.collect::<Result<Vec<u32>, _>>()?;
-        self.bytes -= held;
+        self.spare_lists.push(children);
+        let tree = self.tree_with(options);
+        self.bytes += ENTRY_BYTES;
+        self.positions.insert(name, tree);
+        Ok(tree)
+    }
+
+    fn tree_with(&mut self, mut options: Vec<u32>) -> u32 {
         options.sort_unstable();
         options.dedup();
-        let tree = *self
+        *self
             .trees
             .entry(options.into())
             .or_insert_with_key(|options| {
@@ -78,10 +109,7 @@ impl Counter<'_> {
                 let reduced = options.iter().map(|&option| self.reduced[option as usize]);
                 self.reduced.push(self.forest.reduce(reduced.collect()));
                 self.reduced.len() as u32 - 1
-            });
-        self.bytes += ENTRY_BYTES + key.len();
-        self.positions.insert(key.into(), tree);
-        Ok(tree)
+            })
     }
 }
 
@@ -99,11 +127,12 @@ pub fn census(
         trees: HashMap::new(),
         reduced: Vec::new(),
         forest: Forest::new(),
+        spare_lists: Vec::new(),
         bytes: memory / 8,
         memory,
         stop,
     };
-    counter.tree_of(position)?;
+    counter.tree_of(position.lands())?;
     Ok(Census {
         positions: counter.positions.len() as u64,
         trees: counter.trees.len() as u64,

@@ -23,7 +23,10 @@ impl Search<'_> {
         nodes
             .map(|node| {
                 let estimate = self.enter(&node, LOOK_ONLY)?;
-                let loss_chance = (play == Play::Normal).then(|| self.loss_chance(node.position()));
+                let loss_chance = Some(match &node {
+                    Node::Misere(sum) => self.misere_loss_chance(sum)?,
+                    _ => self.loss_chance(node.position()),
+                });
                 Ok(Branch {
                     node,
                     estimate,

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sprouts_games::{
-    Children, Estimate, Fact, Fingerprint, Land, Mover, Nimber, Node, Outcome, Play, Position,
-    Split, TooManyMoves, TreeName,
+    Children, Estimate, Fact, Fingerprint, Land, Mover, Nimber, Node, Outcome, Position, Split,
+    TooManyMoves, TreeName,
 };
 use thiserror::Error;
 
-use crate::guide::Guesser;
+use crate::guide::{Guess, Guesser};
 use crate::numbers::{Limits, is_hopeless};
 use crate::solver::Shared;
 use crate::table::Record;
@@ -50,9 +50,9 @@ pub struct Report {
 pub(crate) struct Local {
     pub(crate) mover: Box<dyn Mover>,
     pub(crate) nimber_mover: Box<dyn Mover>,
-    /// The latest output of either.
+    /// The latest output of any mover.
     pub(crate) generated: Children,
-    pub(crate) guesser: Guesser,
+    pub(crate) guesser: Guesser<Guess>,
     pub(crate) normal: normal::Scratch,
     pub(crate) misere: misere::Scratch,
 }
@@ -60,20 +60,20 @@ pub(crate) struct Local {
 /// One thread's handle on a [`Solver`](crate::Solver). It recurses: give its thread
 /// [`STACK_SIZE`] bytes of stack.
 pub struct Searcher {
-    shared: Arc<Shared>,
-    local: Local,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) local: Local,
 }
 
 impl Searcher {
     pub(crate) fn new(shared: Arc<Shared>) -> Self {
         let settings = &shared.settings;
         let local = Local {
-            mover: shared.game.rules().mover(settings.mover_memory()),
+            mover: shared.game.rules().mover(settings.mover_memory() / 8),
             nimber_mover: shared.game.rules().nimber_mover(settings.mover_memory()),
             generated: Children::default(),
-            guesser: Guesser::new(settings.guide.clone()),
+            guesser: Guesser::new(settings.guide.normal.clone()),
             normal: normal::Scratch::new(settings.cache_memory()),
-            misere: misere::Scratch::new(settings.cache_memory()),
+            misere: misere::Scratch::new(shared.game, settings),
         };
         Self { shared, local }
     }
@@ -154,7 +154,6 @@ impl Drop for Search<'_> {
 
 /// What one visit to a node found.
 pub(crate) struct Visit {
-    pub(crate) play: Play,
     pub(crate) fingerprint: Fingerprint,
     pub(crate) heap: Nimber,
     pub(crate) estimate: Estimate,
@@ -228,14 +227,8 @@ impl Search<'_> {
     }
 
     /// Publishes a fact that was dear enough.
-    pub(crate) fn offer(
-        &self,
-        cost: u64,
-        play: Play,
-        outcome: Outcome,
-        fact: impl FnOnce() -> Option<Fact>,
-    ) {
-        if cost >= self.shared.settings.least_published(play, outcome)
+    pub(crate) fn offer(&self, cost: u64, outcome: Outcome, fact: impl FnOnce() -> Option<Fact>) {
+        if cost >= self.shared.settings.least_published(outcome)
             && let Some(fact) = fact()
         {
             let mut outbox = self.shared.outbox.lock();
@@ -253,9 +246,7 @@ impl Search<'_> {
             record.set_cost(record.cost() + (self.children - visit.began));
         });
         if let Some(outcome) = visit.estimate.outcome() {
-            self.offer(record.cost(), visit.play, outcome, || {
-                Fact::of(&node(), outcome)
-            });
+            self.offer(record.cost(), outcome, || Fact::of(&node(), outcome));
         }
         record
     }
@@ -268,7 +259,7 @@ impl Search<'_> {
         } = self.shared;
         let record = table.get(visit.fingerprint);
         let cost = record.cost() + (self.children - visit.began);
-        let is_time = cost >= settings.least_asked(visit.play) && !record.is_asked();
+        let is_time = cost >= settings.ask_cost && !record.is_asked();
         if is_time {
             table.update(visit.fingerprint, Record::set_asked);
         }

@@ -1,11 +1,8 @@
 //! How a solver is set up, and how it divides its memory.
 
-use sprouts_games::{Outcome, Play};
+use sprouts_games::Outcome;
 
 use crate::Guide;
-
-/// A misère child takes so much less time that the costs in the settings are multiplied by this.
-const MISERE_COST_FACTOR: u64 = 4;
 
 /// How a solver is set up. Build it as `Settings { memory, ..Settings::default() }`.
 #[derive(Clone, Debug)]
@@ -24,9 +21,10 @@ pub struct Settings {
     /// A node that has cost this many children is asked about, once, with its open children.
     /// `u64::MAX` never asks.
     pub ask_cost: u64,
-    /// In misère play, lands with at most this many lives are replaced by their trees.
+    /// In misère play, lands with at most this many lives are replaced by their trees at first
+    /// sight, and slightly larger ones once they prove common.
     pub tree_lives: u32,
-    /// What orders the search in normal play.
+    /// What orders the search.
     pub guide: Guide,
 }
 
@@ -44,24 +42,12 @@ impl Default for Settings {
     }
 }
 
-fn in_children_of(play: Play, cost: u64) -> u64 {
-    match play {
-        Play::Normal => cost,
-        Play::Misere => cost.saturating_mul(MISERE_COST_FACTOR),
-    }
-}
-
 impl Settings {
-    pub(crate) fn least_published(&self, play: Play, outcome: Outcome) -> u64 {
-        let cost = in_children_of(play, self.publish_cost);
+    pub(crate) fn least_published(&self, outcome: Outcome) -> u64 {
         match outcome {
-            Outcome::Win => cost,
-            Outcome::Loss => cost / self.loss_discount.max(1),
+            Outcome::Win => self.publish_cost,
+            Outcome::Loss => self.publish_cost / self.loss_discount.max(1),
         }
-    }
-
-    pub(crate) fn least_asked(&self, play: Play) -> u64 {
-        in_children_of(play, self.ask_cost)
     }
 }
 

@@ -15,6 +15,9 @@ use crate::searcher::{Search, Visit};
 /// Two nodes may share a counter, which only misleads.
 const COUNTERS: usize = 1 << 14;
 
+/// A child looks won when its chance of a loss is below this.
+pub(crate) const LOOKS_WON: f32 = 0.3;
+
 /// Puts a taken child behind those that are free.
 const TAKEN: f32 = 1e12;
 

@@ -41,6 +41,17 @@ fn each_round_adds_lessons_and_the_guide_gives_the_same_answers() {
 }
 
 #[test]
+fn training_for_misere_play_changes_only_that() {
+    let sandbox = Sandbox::new();
+    trained(&sandbox, "--misere --rounds 1");
+    let work = |options: &str| sandbox.lines(&format!("solve 9 --no-store --threads 1 {options}"));
+    let children = |options| count(&work(options)[0], "children");
+    assert_eq!(children("--guide out"), children(""));
+    assert_ne!(children("--misere --guide out"), children("--misere"));
+    assert_eq!(column(&work("--misere --guide out"), "outcome"), ["loss"]);
+}
+
+#[test]
 fn a_store_gives_the_lands_to_practise_on() {
     let sandbox = Sandbox::new();
     sandbox.line("solve 9 --store normal");
@@ -54,6 +65,9 @@ fn a_store_gives_the_lands_to_practise_on() {
     sandbox.line("solve 3 --misere --store misere");
     let from = |store| sandbox.run(&format!("train --out other {TINY} --store {store}"));
     from("misere").exits(2).says("no facts of normal play");
+    from("normal --misere")
+        .exits(2)
+        .says("no facts of misere play");
     from("typo").exits(1).says("no store at typo");
     assert!(!sandbox.path("typo").exists() && !sandbox.path("other").exists());
 }

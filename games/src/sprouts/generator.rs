@@ -9,7 +9,7 @@ use super::region::{Region, Spot};
 use super::shape_moves::{NO_PORT, ShapeMove};
 use super::shapes::{STAGES, Shapes};
 use super::{features, key};
-use crate::{Children, Land, MoveId, Mover, Nimber, Part, Position, TooManyMoves};
+use crate::{Children, Land, MoveId, Mover, Nimber, Part, Play, Position, TooManyMoves};
 
 /// A land is refused past this many children, or this many regions and ports in all of them.
 const MAX_CHILDREN: usize = 200_000;
@@ -18,7 +18,8 @@ const MAX_PIECES: usize = 3_000_000;
 pub(super) struct Generator {
     pub(super) shapes: Shapes,
     pub(super) fragments: Fragments,
-    is_simplifying: bool,
+    /// The play whose rules replace fragments, if any do.
+    simplifies_for: Option<Play>,
     memory: usize,
     /// The land on `parent`.
     pub(super) loaded: Vec<u8>,
@@ -43,11 +44,11 @@ fn check_size(out: &Children) -> Result<(), TooManyMoves> {
 }
 
 impl Generator {
-    pub(super) fn new(memory: usize, is_simplifying: bool) -> Self {
+    pub(super) fn new(memory: usize, simplifies_for: Option<Play>) -> Self {
         Self {
             shapes: Shapes::default(),
-            fragments: Fragments::default(),
-            is_simplifying,
+            fragments: Fragments::new(simplifies_for),
+            simplifies_for,
             // The cache's offsets have 32 bits.
             memory: memory.min(1 << 30),
             loaded: Vec::new(),
@@ -63,7 +64,7 @@ impl Generator {
     fn make_room(&mut self) {
         if self.shapes.memory() + self.fragments.memory() > self.memory {
             self.shapes = Shapes::default();
-            self.fragments = Fragments::default();
+            self.fragments = Fragments::new(self.simplifies_for);
             self.loaded.clear();
         }
     }
@@ -158,7 +159,7 @@ impl Generator {
     fn make_child(&mut self, index: u16, shape_move: &ShapeMove, deal: [u16; 2]) -> Nimber {
         self.child
             .play(&mut self.shapes, &self.parent, index, shape_move, deal);
-        if self.is_simplifying {
+        if self.simplifies_for.is_some() {
             self.simplify_child()
         } else {
             Nimber::ZERO
@@ -227,7 +228,7 @@ impl Mover for Generator {
     }
 
     fn simplify(&mut self, position: &Position) -> (Position, Nimber) {
-        if !self.is_simplifying {
+        if self.simplifies_for.is_none() {
             return (position.clone(), Nimber::ZERO);
         }
         let (mut lands, mut heap) = (Vec::new(), Nimber::ZERO);

@@ -22,7 +22,7 @@ use std::cell::RefCell;
 
 use self::generator::Generator;
 use self::region::Region;
-use crate::{Game, KeyError, Mover, ParseError, Position, Target};
+use crate::{Game, KeyError, Mover, ParseError, Play, Position, Target};
 
 /// The largest start.
 const MAX_SPOTS: usize = 500;
@@ -34,7 +34,7 @@ pub(crate) struct Sprouts;
 /// Reduces, splits and keys regions whose letters are known to pair up.
 fn position_of(regions: &[Region]) -> Position {
     thread_local! {
-        static GENERATOR: RefCell<Generator> = RefCell::new(Generator::new(1 << 20, false));
+        static GENERATOR: RefCell<Generator> = RefCell::new(Generator::new(1 << 20, None));
     }
     GENERATOR.with_borrow_mut(|generator| generator.position_of(regions))
 }
@@ -62,11 +62,15 @@ impl Game for Sprouts {
     }
 
     fn mover(&self, memory: usize) -> Box<dyn Mover> {
-        Box::new(Generator::new(memory, false))
+        Box::new(Generator::new(memory, None))
     }
 
     fn nimber_mover(&self, memory: usize) -> Box<dyn Mover> {
-        Box::new(Generator::new(memory, true))
+        Box::new(Generator::new(memory, Some(Play::Normal)))
+    }
+
+    fn misere_mover(&self, memory: usize) -> Box<dyn Mover> {
+        Box::new(Generator::new(memory, Some(Play::Misere)))
     }
 }
 

@@ -2,24 +2,25 @@
 
 use sprouts_games::{Estimate, Nimber};
 
+use super::guesser::Reading;
 use super::network::{
     HEAP_CLASSES, LOSS_WORK, NIMBERS, OUTPUTS, Size, WIN_WORK, chances, exp2, log2,
 };
 
 // The work for an outcome is the cost of its proof, or a power of that, times a power of the moves.
-const LOSS_MOVES: f32 = 0.9;
-const WIN_WORK_POWER: f32 = 0.7;
-const WIN_MOVES: f32 = -0.4;
+pub(super) const LOSS_MOVES: f32 = 0.9;
+pub(super) const WIN_WORK_POWER: f32 = 0.7;
+pub(super) const WIN_MOVES: f32 = -0.4;
 // An estimate is that work, divided by a power of the outcome's chance.
 const LOSS_DOUBT: f32 = 2.0;
-const WIN_DOUBT: f32 = 1.25;
+pub(super) const WIN_DOUBT: f32 = 1.25;
 /// Added to every chance. The guide is often sure and wrong, and the cheap win must still be found.
-const LEAST_CHANCE: f32 = 0.1;
+pub(super) const LEAST_CHANCE: f32 = 0.1;
 
 /// Works are kept as logarithms, in steps of this fraction of a doubling.
 const WORK_STEPS: f32 = 6.0;
 /// Added to every such logarithm, to keep the smallest above zero.
-const HEADROOM: f32 = 4.0;
+pub(super) const HEADROOM: f32 = 4.0;
 
 /// What is expected of a land that has not been searched.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,9 +73,9 @@ impl Odds {
     }
 }
 
-impl Guess {
+impl Reading for Guess {
     #[inline(always)]
-    pub(super) fn new(outputs: &[f32; OUTPUTS], size: Size) -> Self {
+    fn of(outputs: &[f32; OUTPUTS], size: Size) -> Self {
         let mut guess = Self::default();
         for (odds, chance) in guess.odds.iter_mut().zip(chances(outputs)) {
             *odds = (chance * 65_000.0 + 1.0) as u16;
@@ -89,7 +90,9 @@ impl Guess {
         }
         guess
     }
+}
 
+impl Guess {
     /// The odds, given a mask of nimbers that the land lacks.
     #[inline]
     pub(crate) fn odds(&self, lacks: u32) -> Odds {

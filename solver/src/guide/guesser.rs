@@ -1,11 +1,13 @@
 //! One thread's evaluation of the guide.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 use sprouts_games::{Children, Fingerprint, Glimpse, Mover, Part};
 
-use super::network::{PART_WIDTH, POOLED, ROW_SCALE, Size, WIDTH};
-use super::{Guess, Guide, Weights};
+use super::Weights;
+use super::network::{OUTPUTS, PART_WIDTH, POOLED, ROW_SCALE, Size, WIDTH};
 
 const PART_SLOTS: usize = 1 << 12;
 const GUESS_SLOTS: usize = 1 << 14;
@@ -36,21 +38,26 @@ impl Vector {
 
 type PartVectors = [Vector; PART_WIDTH / WIDTH];
 
-pub(crate) struct Guesser {
-    guide: Guide,
+/// What the search keeps of a network's outputs.
+pub(crate) trait Reading: Copy + Default {
+    fn of(outputs: &[f32; OUTPUTS], size: Size) -> Self;
+}
+
+pub(crate) struct Guesser<R> {
+    weights: Arc<Weights>,
     /// For each slot, a part's hash and where in `part_vectors` it is.
     part_slots: Vec<(u64, u32)>,
     part_vectors: Vec<PartVectors>,
     /// A land is a child of many.
-    guesses: Vec<(u64, Guess)>,
+    guesses: Vec<(u64, R)>,
     features: Vec<u32>,
     land: Vec<PartVectors>,
 }
 
-impl Guesser {
-    pub(crate) fn new(guide: Guide) -> Self {
+impl<R: Reading> Guesser<R> {
+    pub(crate) fn new(weights: Arc<Weights>) -> Self {
         Self {
-            guide,
+            weights,
             part_slots: vec![(0, u32::MAX); PART_SLOTS],
             part_vectors: Vec::with_capacity(PART_SLOTS),
             guesses: vec![Default::default(); GUESS_SLOTS],
@@ -61,12 +68,7 @@ impl Guesser {
 
     /// `land` is one of `children`, which `mover` has just made.
     #[inline]
-    pub(crate) fn guess(
-        &mut self,
-        mover: &dyn Mover,
-        children: &Children,
-        land: &Glimpse,
-    ) -> Guess {
+    pub(crate) fn guess(&mut self, mover: &dyn Mover, children: &Children, land: &Glimpse) -> R {
         let Fingerprint([slot, tag]) = land.fingerprint;
         let slot = slot as usize % GUESS_SLOTS;
         if self.guesses[slot].0 != tag {
@@ -90,7 +92,7 @@ impl Guesser {
             self.features.clear();
             mover.describe(part, &mut self.features);
             for &feature in &self.features {
-                let Some(row) = self.guide.0.parts.get(feature) else {
+                let Some(row) = self.weights.parts.get(feature) else {
                     continue;
                 };
                 for (vector, third) in vectors.iter_mut().zip(row.as_chunks().0) {
@@ -104,12 +106,12 @@ impl Guesser {
 
 /// Compiled for each kind of processor, and chosen at run time.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx2", "x86_64+avx2"))]
-fn evaluate(
-    guesser: &mut Guesser,
+fn evaluate<R: Reading>(
+    guesser: &mut Guesser<R>,
     mover: &dyn Mover,
     children: &Children,
     land: &Glimpse,
-) -> Guess {
+) -> R {
     const FIRST: usize = 0;
     const MESSAGE: usize = 1;
     const SECOND: usize = 2;
@@ -125,7 +127,7 @@ fn evaluate(
             ..
         },
         vectors,
-    ) = (&*guesser.guide.0, &mut guesser.land);
+    ) = (&*guesser.weights, &mut guesser.land);
     for link in links {
         for side in 0..2 {
             let mut message = vectors[usize::from(link.parts[1 - side])][MESSAGE];
@@ -149,5 +151,5 @@ fn evaluate(
         *input = f32::from(sum) / ROW_SCALE;
     }
     let size = Size::of(land);
-    Guess::new(&dense.forward(&pooled, size).outputs, size)
+    R::of(&dense.forward(&pooled, size).outputs, size)
 }

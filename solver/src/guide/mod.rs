@@ -3,14 +3,16 @@
 //!
 //! Each part of a land sums the rows of its features into three vectors. Two rounds of messages
 //! along the links, which only add and clip, mix in its neighbours. The sums over all parts go
-//! through three dense layers.
+//! through three dense layers. Misère play has a network of its own, of the same build.
 
 mod guess;
 mod guesser;
+pub(crate) mod hunch;
 pub(crate) mod network;
 mod weights;
 
 pub(crate) use guess::{Guess, Odds};
 pub(crate) use guesser::Guesser;
+pub(crate) use hunch::Hunch;
 pub use weights::{Guide, GuideError};
-pub(crate) use weights::{Rows, Weights};
+pub(crate) use weights::{MisereWeights, Rows, Weights};

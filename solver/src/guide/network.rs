@@ -21,6 +21,12 @@ pub(crate) const LOSS_WORK: usize = NIMBERS;
 pub(crate) const WIN_WORK: usize = NIMBERS + HEAP_CLASSES;
 pub(crate) const OUTPUTS: usize = NIMBERS + 2 * HEAP_CLASSES;
 
+/// In misère play the outputs before these two make a [`Hunch`](super::Hunch)'s factors. Each cost
+/// takes a pair of outputs, which an odd number of lives swaps.
+pub(crate) const FACTORS: usize = 2 * NIMBERS;
+pub(crate) const LOSS_COST: usize = FACTORS;
+pub(crate) const WIN_COST: usize = FACTORS + 2;
+
 /// A row's whole numbers count in this fraction of one.
 pub(crate) const ROW_SCALE: f32 = 64.0;
 
@@ -118,6 +124,10 @@ fn layer<const I: usize, const O: usize>(
 }
 
 impl Dense {
+    pub(crate) fn floats_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+    }
+
     /// Where training starts: even odds, and roughly the costs that proofs have.
     pub(crate) fn before_training() -> Box<Self> {
         Self::by_size_alone([(0.8, 0.4), (1.0, 1.0), (0.0, 0.0), (11.0, 8.0)])
@@ -127,6 +137,19 @@ impl Dense {
     /// odds to go by, true costs would commit the search to the first line that it tries.
     pub(crate) fn untrained() -> Box<Self> {
         Self::by_size_alone([(0.1, 0.87), (0.0, 0.81), (0.0, 0.0), (10.6, 28.1)])
+    }
+
+    /// A start for misère play: the same odds, and costs that go by lives.
+    pub(crate) fn as_misere_hint(&self) -> Box<Self> {
+        let mut dense = Box::new(*self);
+        for row in dense.last.iter_mut().chain(&mut dense.by_size) {
+            row[NIMBERS..].fill(0.0);
+        }
+        for (output, per_life) in [(LOSS_COST, 0.15), (WIN_COST, 0.25)] {
+            dense.by_size[1][output..][..2].fill(8.0 * per_life);
+            dense.by_size[3][output..][..2].fill(24.0 * per_life);
+        }
+        dense
     }
 
     /// For each of [`Size::measures`], its weight for a loss and for a win.

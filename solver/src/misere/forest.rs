@@ -1,10 +1,15 @@
 //! Reduced canonical trees, each kept once and shared by all threads.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hashbrown::HashMap;
 use parking_lot::RwLock;
-use sprouts_games::{Outcome, TreeName};
+use sprouts_games::TreeName;
+
+use super::genus::Genus;
+use crate::guide::hunch::TreeTraits;
+use crate::guide::{Hunch, MisereWeights};
 
 /// A tree's place in its forest. Unlike its name, it differs from worker to worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -13,6 +18,8 @@ pub(crate) struct TreeId(pub(super) u32);
 impl TreeId {
     /// The game with no moves.
     pub(crate) const EMPTY: Self = Self(0);
+    /// A nim-heap of one.
+    pub(crate) const STAR: Self = Self(1);
 }
 
 /// A tree written as `base`, or as `base + *1`.
@@ -26,14 +33,46 @@ pub(crate) struct Tree {
     pub(crate) name: TreeName,
     /// Sorted.
     pub(crate) options: Box<[TreeId]>,
-    pub(super) height: u32,
-    /// The misère outcome alone, and beside `*1`.
-    pub(super) outcomes: [Outcome; 2],
+    pub(crate) height: u16,
+    pub(super) genus: Genus,
     pub(super) factored: Factored,
+    hunch: OnceLock<Hunch>,
+}
+
+impl Tree {
+    /// A forest has one guide, so the answer is kept.
+    #[inline]
+    pub(super) fn hunch(&self, weights: &MisereWeights) -> &Hunch {
+        self.hunch
+            .get_or_init(|| weights.hunch_of_tree(&self.traits()))
+    }
+
+    /// A change here calls for training the guide again.
+    pub(crate) fn traits(&self) -> TreeTraits {
+        let Genus {
+            nimber,
+            misere,
+            is_tame,
+        } = self.genus;
+        let options = self.options.len().min(u16::MAX.into()) as u16;
+        let [alone, beside_two, beside_twos] = misere.map(|value| (value ^ nimber.0).min(15));
+        let pack = |values: [u16; 4]| u32::from_le_bytes(values.map(|it| it.min(255) as u8));
+        TreeTraits {
+            features: [
+                u128::from_be_bytes(self.name.0) as u32,
+                pack([0, nimber.0, alone << 4 | beside_two, beside_twos]),
+                pack([1, nimber.0, is_tame.into(), self.height]),
+                pack([2, self.height, options.min(8), 0]),
+            ],
+            nimber,
+            height: self.height,
+            options,
+        }
+    }
 }
 
 /// What a tree takes beyond its options, with its share of the maps that name it.
-const TREE_BYTES: usize = 200;
+const TREE_BYTES: usize = 260;
 
 pub(crate) struct Forest {
     trees: boxcar::Vec<Tree>,
@@ -49,6 +88,7 @@ impl Forest {
             bytes: 0.into(),
         };
         forest.plant(Vec::new());
+        forest.plant(vec![TreeId::EMPTY]);
         forest
     }
 
@@ -92,7 +132,7 @@ impl Forest {
     fn reduces_to(&self, options: &[TreeId], candidate: TreeId) -> bool {
         let kept = &self.get(candidate).options;
         let has = |list: &[TreeId], tree: &TreeId| list.binary_search(tree).is_ok();
-        let is_lost = |&option: &TreeId| self.get(option).outcomes[0] == Outcome::Loss;
+        let is_lost = |&option: &TreeId| self.get(option).genus.misere[0] == 0;
         kept.len() < options.len()
             && kept.iter().all(|option| has(options, option))
             && options
@@ -109,13 +149,9 @@ impl Forest {
         }
         options.sort_unstable();
         let trees = || options.iter().map(|&option| self.get(option));
-        let can_win = |star: usize| trees().any(|option| option.outcomes[star] == Outcome::Loss);
-        let alone = Outcome::loss_if(!options.is_empty() && !can_win(0));
-        let outcomes = [
-            alone,
-            Outcome::loss_if(alone == Outcome::Win && !can_win(1)),
-        ];
-        let height = trees().map(|option| option.height + 1).max().unwrap_or(0);
+        let genus = Genus::of(trees().map(|option| option.genus));
+        let heights = trees().map(|option| option.height.saturating_add(1));
+        let height = heights.max().unwrap_or(0);
         let base = self.base_beside_star(&options);
 
         *self.by_name.write().entry(name).or_insert_with(|| {
@@ -125,7 +161,8 @@ impl Forest {
                 name,
                 options: options.into(),
                 height,
-                outcomes,
+                genus,
+                hunch: OnceLock::new(),
                 factored: Factored {
                     base: base.unwrap_or(TreeId(index as u32)),
                     star: base.is_some(),

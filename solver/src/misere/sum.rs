@@ -2,18 +2,10 @@
 
 use std::ops::{Add, Sub};
 
-use sprouts_games::{Estimate, Fingerprint, Glimpse, Land, MisereSum, Outcome, TreeName};
+use sprouts_games::{Fingerprint, Land, MisereSum, Nimber, Outcome, TreeName};
 
-use super::forest::{Forest, Tree, TreeId};
-
-// First estimates. A tree's options and height count for this much of a land's moves and lives.
-const OPTION_WEIGHT: f32 = 1.0;
-const HEIGHT_WEIGHT: f32 = 0.7;
-// The work is a power of the moves, times an exponential of the size.
-const WIN_POWER: f32 = 0.2;
-const WIN_RATE: f32 = 0.1;
-const LOSS_POWER: f32 = 1.0;
-const LOSS_RATE: f32 = 0.05;
+use super::forest::{Forest, TreeId};
+use crate::guide::Hunch;
 
 /// Added to a sum's hash, so that no misère record is ever read as a normal one.
 const MISERE_SALT: u128 = 0x6a09_e667_f3bc_c908_b2fb_1366_ea95_7d3e;
@@ -25,13 +17,14 @@ pub(super) struct Totals {
     hash: u128,
     lands: u16,
     trees: u16,
+    /// The trees that are not tame, and those that are not fickle.
+    wild: u16,
+    firm: u16,
+    /// Of the trees alone.
+    nimber: Nimber,
     star: bool,
-    lives: f32,
-    moves: f32,
-    heights: f32,
-    options: f32,
-    /// The sum of the trees' ids, which names the tree if there is just one.
-    tree_ids: u32,
+    /// Whether an odd number of the trees is lost alone, and beside `*1`.
+    are_lost: [bool; 2],
 }
 
 fn hash_of_land(Fingerprint([low, high]): Fingerprint) -> u128 {
@@ -55,6 +48,7 @@ pub(crate) fn fingerprint_of(sum: &MisereSum, lands: &[Fingerprint]) -> Fingerpr
 }
 
 impl Totals {
+    #[inline]
     pub(super) fn star(star: bool) -> Self {
         Self {
             star,
@@ -62,12 +56,11 @@ impl Totals {
         }
     }
 
-    pub(super) fn of_land(land: &Glimpse) -> Self {
+    #[inline]
+    pub(super) fn of_land(land: Fingerprint) -> Self {
         Self {
-            hash: hash_of_land(land.fingerprint),
+            hash: hash_of_land(land),
             lands: 1,
-            lives: land.lives as f32,
-            moves: land.moves.min(1e6),
             ..Self::default()
         }
     }
@@ -78,20 +71,16 @@ impl Totals {
         if factored.base == TreeId::EMPTY {
             return Self::star(factored.star);
         }
-        let Tree {
-            name,
-            options,
-            height,
-            ..
-        } = forest.get(factored.base);
+        let base = forest.get(factored.base);
         Self {
-            hash: hash_of_tree(*name),
+            hash: hash_of_tree(base.name),
+            lands: 0,
             trees: 1,
+            wild: (!base.genus.is_tame).into(),
+            firm: (!base.genus.is_fickle()).into(),
+            nimber: base.genus.nimber,
             star: factored.star,
-            heights: *height as f32,
-            options: options.len() as f32,
-            tree_ids: factored.base.0,
-            ..Self::default()
+            are_lost: [0, 1].map(|heap| base.genus.misere[0] == heap),
         }
     }
 
@@ -100,28 +89,35 @@ impl Totals {
         finish(self.hash, self.star)
     }
 
-    /// Differs between unequal sums.
     #[inline]
-    pub(super) fn name(&self) -> u128 {
-        hash_of_land(self.fingerprint())
+    pub(super) fn has_star(&self) -> bool {
+        self.star
     }
 
-    /// The outcome of a sum that is one tree at most.
+    /// The outcome of a sum that is one tree, or only tame ones.
     #[inline]
-    pub(super) fn outcome(&self, forest: &Forest) -> Option<Outcome> {
-        (self.lands == 0 && self.trees <= 1)
-            .then(|| forest.get(TreeId(self.tree_ids)).outcomes[usize::from(self.star)])
+    pub(super) fn outcome(&self) -> Option<Outcome> {
+        let is_lost = match (self.lands, self.wild, self.trees) {
+            (0, 0, _) => self.nimber == Nimber((self.star ^ (self.firm == 0)).into()),
+            (0, _, 1) => self.are_lost[usize::from(self.star)],
+            _ => return None,
+        };
+        Some(Outcome::loss_if(is_lost))
     }
 
-    /// A first estimate, from the sum's size.
+    /// Joins the counts by `count`. The rest is its own inverse.
     #[inline]
-    pub(super) fn guess(&self) -> Estimate {
-        let moves = self.moves + OPTION_WEIGHT * self.options + 1.0;
-        let size = self.lives + HEIGHT_WEIGHT * self.heights;
-        Estimate::open(
-            moves.powf(WIN_POWER) * (WIN_RATE * size).exp(),
-            moves.powf(LOSS_POWER) * (LOSS_RATE * size).exp(),
-        )
+    fn join(self, other: Self, hash: u128, count: impl Fn(u16, u16) -> u16) -> Self {
+        Self {
+            hash,
+            lands: count(self.lands, other.lands),
+            trees: count(self.trees, other.trees),
+            wild: count(self.wild, other.wild),
+            firm: count(self.firm, other.firm),
+            nimber: self.nimber + other.nimber,
+            star: self.star != other.star,
+            are_lost: [0, 1].map(|star| self.are_lost[star] != other.are_lost[star]),
+        }
     }
 }
 
@@ -130,17 +126,7 @@ impl Add for Totals {
 
     #[inline]
     fn add(self, other: Self) -> Self {
-        Self {
-            hash: self.hash.wrapping_add(other.hash),
-            lands: self.lands + other.lands,
-            trees: self.trees + other.trees,
-            star: self.star != other.star,
-            lives: self.lives + other.lives,
-            moves: self.moves + other.moves,
-            heights: self.heights + other.heights,
-            options: self.options + other.options,
-            tree_ids: self.tree_ids.wrapping_add(other.tree_ids),
-        }
+        self.join(other, self.hash.wrapping_add(other.hash), u16::wrapping_add)
     }
 }
 
@@ -149,34 +135,26 @@ impl Sub for Totals {
 
     #[inline]
     fn sub(self, part: Self) -> Self {
-        Self {
-            hash: self.hash.wrapping_sub(part.hash),
-            lands: self.lands - part.lands,
-            trees: self.trees - part.trees,
-            star: self.star != part.star,
-            lives: self.lives - part.lives,
-            moves: (self.moves - part.moves).max(0.0),
-            heights: self.heights - part.heights,
-            options: self.options - part.options,
-            tree_ids: self.tree_ids.wrapping_sub(part.tree_ids),
-        }
+        self.join(part, self.hash.wrapping_sub(part.hash), u16::wrapping_sub)
     }
 }
 
-/// A land that is too large to be a tree.
-#[derive(Clone)]
-pub(super) struct LargeLand {
-    pub(super) land: Land,
+/// What is known of a land that is not a tree, short of its key.
+#[derive(Clone, Copy)]
+pub(crate) struct Lead {
     pub(super) fingerprint: Fingerprint,
-    pub(super) totals: Totals,
+    pub(super) hunch: Hunch,
+    pub(crate) lives: u16,
+    /// Its place among the lands that its move leaves.
+    pub(super) place: u16,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Sum {
-    pub(super) lands: Vec<LargeLand>,
+pub(crate) struct Sum {
+    pub(crate) lands: Vec<(Land, Lead)>,
     /// None is empty or has a `*1` to factor out.
-    pub(super) trees: Vec<TreeId>,
-    pub(super) star: bool,
+    pub(crate) trees: Vec<TreeId>,
+    pub(crate) star: bool,
 }
 
 impl Sum {
@@ -188,23 +166,16 @@ impl Sum {
         }
     }
 
-    pub(super) fn add_land(&mut self, land: Land, glimpse: &Glimpse) {
-        self.lands.push(LargeLand {
-            land,
-            fingerprint: glimpse.fingerprint,
-            totals: Totals::of_land(glimpse),
-        });
-    }
-
     pub(super) fn totals(&self, forest: &Forest) -> Totals {
-        let lands = self.lands.iter().map(|land| land.totals);
+        let lands = self.lands.iter();
+        let lands = lands.map(|(_, lead)| Totals::of_land(lead.fingerprint));
         let trees = self.trees.iter().map(|&tree| Totals::of_tree(forest, tree));
         lands.chain(trees).fold(Totals::star(self.star), Add::add)
     }
 
     /// The sum as other workers know it.
     pub(super) fn named(&self, forest: &Forest) -> MisereSum {
-        let lands = self.lands.iter().map(|large| large.land.clone());
+        let lands = self.lands.iter().map(|(land, _)| land.clone());
         MisereSum::new(lands.collect(), forest.names(&self.trees), self.star)
     }
 }

@@ -1,13 +1,13 @@
 //! The search of one land beside a heap.
 
-use sprouts_games::{Estimate, Land, Nimber, Node, Outcome, Play, Subject};
+use sprouts_games::{Estimate, Land, Nimber, Node, Outcome, Subject};
 
 use super::Lead;
 use super::expansion::{Expanded, Expansion};
 use crate::numbers::{Limits, Survey, after_spending, hopeless, sunk, unvisited};
 use crate::searcher::{CHILDREN_ASKED, Search, Visit};
 use crate::table::mask_of;
-use crate::team;
+use crate::team::{self, LOOKS_WON};
 
 #[derive(Clone, Copy)]
 enum Source {
@@ -29,9 +29,6 @@ pub(super) struct OpenChild {
 
 const STALE: u64 = u64::MAX;
 
-/// A child looks won when its chance of a loss is below this.
-const LOOKS_WON: f32 = 0.3;
-
 impl Search<'_> {
     pub(super) fn couple(
         &mut self,
@@ -41,7 +38,6 @@ impl Search<'_> {
         limits: Limits,
     ) -> Estimate {
         let mut visit = Visit {
-            play: Play::Normal,
             fingerprint: lead.fingerprint,
             heap,
             estimate: hopeless(),

@@ -1,78 +1,38 @@
-//! Facts in the form that the network learns from.
+//! Examples gathered for training.
 
-use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
-use hashbrown::HashMap;
-use sprouts_games::{Children, GameId, Mover};
+use fastrand::Rng;
+use sprouts_games::{GameId, Play};
 
-use super::example::{Example, Label};
-use crate::guide::network::Size;
+use super::Fit;
+use super::example::{Example, Finding, Label, SumLabel};
+use super::sketches::{Sketch, Sketches, Vocabulary};
+use crate::Guide;
+use crate::guide::hunch::TreeTraits;
 
-/// Features, numbered in order of appearance and counted.
-#[derive(Default)]
-pub(super) struct Vocabulary {
-    numbers: HashMap<u32, u32>,
-    features: Vec<u32>,
-    counts: Vec<u32>,
-}
-
-/// A feature seen less often than this gets no row.
-const LEAST_COUNT: u32 = 20;
-
-impl Vocabulary {
-    fn number(&mut self, feature: u32) -> u32 {
-        *self.numbers.entry(feature).or_insert_with(|| {
-            self.features.push(feature);
-            self.counts.push(0);
-            self.features.len() as u32 - 1
-        })
-    }
-
-    /// The commonest features, `most` at most, and for each number its place among them. Those
-    /// that are `known` count as common, so that a few lessons take nothing from a guide.
-    pub(super) fn commonest(&self, most: usize, known: &[u32]) -> (Vec<u32>, Vec<Option<u16>>) {
-        let counts = self.features.iter().zip(&self.counts);
-        let mut counts: HashMap<u32, u32> = counts.map(|(&it, &count)| (it, count)).collect();
-        for &feature in known {
-            *counts.entry(feature).or_default() += LEAST_COUNT;
-        }
-        let common = counts.keys().filter(|&it| counts[it] >= LEAST_COUNT);
-        let mut features: Vec<u32> = common.copied().collect();
-        features.sort_by_key(|feature| (Reverse(counts[feature]), *feature));
-        features.truncate(most);
-        let places: HashMap<u32, u16> = features.iter().copied().zip(0..).collect();
-        let places = self.features.iter().map(|it| places.get(it).copied());
-        (features, places.collect())
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct LessonLink {
-    pub(super) parts: [u16; 2],
-    pub(super) features: [u32; 2],
-}
-
-#[derive(Clone)]
-pub(super) struct Lesson {
-    pub(super) parts: Range<usize>,
-    pub(super) links: Range<usize>,
-    pub(super) size: Size,
+pub(super) struct LandLesson {
+    pub(super) sketch: Sketch,
     pub(super) label: Label,
 }
 
-/// Examples gathered for training. Each takes about [`Lessons::BYTES_EACH`] bytes.
+pub(super) struct SumLesson {
+    pub(super) lands: Range<usize>,
+    pub(super) trees: Range<usize>,
+    pub(super) label: SumLabel,
+}
+
+/// Examples of one kind of play. Each takes about [`Lessons::BYTES_EACH`] bytes.
 pub struct Lessons {
-    mover: Box<dyn Mover>,
-    glimpses: Children,
-    pub(super) all: Vec<Lesson>,
-    /// Each lesson's parts, as places in `part_features`.
-    pub(super) parts: Vec<u32>,
-    pub(super) links: Vec<LessonLink>,
-    known_parts: HashMap<u64, u32>,
-    pub(super) part_features: Vec<Box<[u32]>>,
-    pub(super) part_words: Vocabulary,
-    pub(super) link_words: Vocabulary,
+    play: Play,
+    pub(super) sketches: Sketches,
+    pub(super) lands: Vec<LandLesson>,
+    pub(super) sums: Vec<SumLesson>,
+    pub(super) sum_lands: Vec<Sketch>,
+    /// With their features' numbers in `tree_words`.
+    pub(super) sum_trees: Vec<TreeTraits>,
+    pub(super) tree_words: Vocabulary,
 }
 
 impl Lessons {
@@ -80,62 +40,56 @@ impl Lessons {
     pub const BYTES_EACH: usize = 300;
 
     /// No lessons yet.
-    pub fn new(game: GameId) -> Self {
+    pub fn new(game: GameId, play: Play) -> Self {
         Self {
-            mover: game.rules().mover(1 << 24),
-            glimpses: Children::default(),
-            all: Vec::new(),
-            parts: Vec::new(),
-            links: Vec::new(),
-            known_parts: HashMap::new(),
-            part_features: Vec::new(),
-            part_words: Vocabulary::default(),
-            link_words: Vocabulary::default(),
+            play,
+            sketches: Sketches::new(game),
+            lands: Vec::new(),
+            sums: Vec::new(),
+            sum_lands: Vec::new(),
+            sum_trees: Vec::new(),
+            tree_words: Vocabulary::default(),
         }
     }
 
     /// How many lessons there are.
     pub fn count(&self) -> usize {
-        self.all.len()
+        self.lands.len() + self.sums.len()
     }
 
-    /// Adds an example.
-    pub fn add(&mut self, Example { land, label }: &Example) {
-        self.mover
-            .glimpse(std::slice::from_ref(land), &mut self.glimpses);
-        let glimpse = &self.glimpses.lands()[0];
-        let (parts, links) = self.glimpses.sketch(glimpse);
-        let (first_part, first_link) = (self.parts.len(), self.links.len());
-        for &part in parts {
-            let place = *self.known_parts.entry(part.hash).or_insert_with(|| {
-                let mut features = Vec::new();
-                self.mover.describe(part, &mut features);
-                let numbers = features
-                    .iter()
-                    .map(|&feature| self.part_words.number(feature));
-                self.part_features.push(numbers.collect());
-                self.part_features.len() as u32 - 1
-            });
-            for &number in &self.part_features[place as usize] {
-                self.part_words.counts[number as usize] += 1;
+    /// Adds an example, unless it is of the other kind of play.
+    pub fn add(&mut self, Example(finding): &Example) {
+        match (finding, self.play) {
+            (Finding::Land(land, label), Play::Normal) => self.lands.push(LandLesson {
+                sketch: self.sketches.add(land),
+                label: *label,
+            }),
+            (Finding::Sum(lands, trees, label), Play::Misere) => {
+                let (first_land, first_tree) = (self.sum_lands.len(), self.sum_trees.len());
+                let sketches = lands.iter().map(|land| self.sketches.add(land));
+                self.sum_lands.extend(sketches);
+                self.sum_trees.extend(trees.iter().map(|tree| TreeTraits {
+                    features: tree.features.map(|feature| self.tree_words.tally(feature)),
+                    ..*tree
+                }));
+                self.sums.push(SumLesson {
+                    lands: first_land..self.sum_lands.len(),
+                    trees: first_tree..self.sum_trees.len(),
+                    label: *label,
+                });
             }
-            self.parts.push(place);
+            _ => {}
         }
-        for link in links {
-            let features = link.features.map(|feature| self.link_words.number(feature));
-            for number in features {
-                self.link_words.counts[number as usize] += 1;
-            }
-            self.links.push(LessonLink {
-                parts: link.parts,
-                features,
-            });
+    }
+
+    /// Trains the guide `from` further in this kind of play, going through the lessons `passes`
+    /// times. The same arguments give the same guide on any machine. Returns nothing once `stop`
+    /// is set.
+    pub fn fit(&self, from: &Guide, seed: u64, passes: u32, stop: &AtomicBool) -> Option<Fit> {
+        let rng = &mut Rng::with_seed(seed);
+        match self.play {
+            Play::Normal => self.fit_normal(from, rng, passes, stop),
+            Play::Misere => self.fit_misere(from, rng, passes, stop),
         }
-        self.all.push(Lesson {
-            parts: first_part..self.parts.len(),
-            links: first_link..self.links.len(),
-            size: Size::of(glimpse),
-            label: *label,
-        });
     }
 }

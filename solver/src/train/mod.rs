@@ -3,11 +3,16 @@
 mod example;
 mod extent;
 mod fit;
+mod fit_misere;
+mod fit_normal;
+mod learner;
 mod lessons;
 mod losses;
 mod model;
 mod practice;
 mod proofs;
+mod sketches;
+mod sum_proofs;
 
 pub use example::Example;
 pub use fit::Fit;

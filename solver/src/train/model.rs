@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::guide::network::{
-    Activations, Dense, FIRST_WAVE, HIDDEN, NIMBERS, OUTPUTS, POOLED, ROW_SCALE, Size, add_scaled,
+    Activations, Dense, FIRST_WAVE, HIDDEN, OUTPUTS, POOLED, ROW_SCALE, Size, add_scaled,
     swap_if_odd, wave,
 };
 use crate::guide::{Rows, Weights};
@@ -80,10 +80,8 @@ pub(super) struct Layers {
     gradient: Box<Dense>,
     means: Box<Dense>,
     squares: Box<Dense>,
-}
-
-fn floats(dense: &mut Dense) -> &mut [f32] {
-    bytemuck::cast_slice_mut(std::slice::from_mut(dense))
+    /// The outputs before this one do not depend on size.
+    first_cost: usize,
 }
 
 /// `gradient` where `values` were not clipped.
@@ -119,7 +117,7 @@ fn back<const I: usize, const O: usize>(
 
 impl Layers {
     /// Goes on from `known`, if that has been trained.
-    pub(super) fn new(known: &Weights, rng: &mut Rng) -> Self {
+    pub(super) fn new(known: &Weights, first_cost: usize, rng: &mut Rng) -> Self {
         let mut dense = Dense::before_training();
         let mut fill = |values: &mut [f32], reach| values.fill_with(|| spread(rng, reach));
         fill(dense.first.as_flattened_mut(), 0.1);
@@ -128,13 +126,14 @@ impl Layers {
         if known.is_trained() {
             *dense = *known.dense;
         }
-        let mut squares = bytemuck::zeroed_box();
-        floats(&mut squares).fill(10.0);
+        let mut squares = bytemuck::zeroed_box::<Dense>();
+        squares.floats_mut().fill(10.0);
         Self {
             dense,
             gradient: bytemuck::zeroed_box(),
             means: bytemuck::zeroed_box(),
             squares,
+            first_cost,
         }
     }
 
@@ -150,7 +149,7 @@ impl Layers {
         let of_outputs = &swap_if_odd(*of_outputs, size);
         let (dense, gradient) = (&*self.dense, &mut *self.gradient);
         let mut of_works = *of_outputs;
-        of_works[..NIMBERS].fill(0.0);
+        of_works[..self.first_cost].fill(0.0);
         for (row, measure) in gradient.by_size.iter_mut().zip(size.measures()) {
             add_scaled(row, &of_works, measure);
         }
@@ -173,12 +172,16 @@ impl Layers {
     pub(super) fn step(&mut self, rate: f32) {
         // The tiny terms keep unused weights' averages out of the slow subnormal range.
         const TINY: f32 = 1e-15;
-        let weights = floats(&mut self.dense)
+        let weights = self
+            .dense
+            .floats_mut()
             .iter_mut()
-            .zip(floats(&mut self.gradient));
-        let averages = floats(&mut self.means)
+            .zip(self.gradient.floats_mut());
+        let averages = self
+            .means
+            .floats_mut()
             .iter_mut()
-            .zip(floats(&mut self.squares));
+            .zip(self.squares.floats_mut());
         for ((weight, gradient), (mean, square)) in weights.zip(averages) {
             let gradient = std::mem::take(gradient);
             *mean = 0.9 * *mean + 0.1 * gradient + TINY;

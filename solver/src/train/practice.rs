@@ -3,18 +3,20 @@
 //! A search that is left alone may sink all its time into one bad line. So practice gives each
 //! position a short try and, if that fails, walks on to a position that its proof might need.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fastrand::Rng;
 use hashbrown::HashSet;
-use sprouts_games::{Branch, Estimate, GameId, Land, Nimber, Node, Play, Split};
+use sprouts_games::{Branch, Estimate, GameId, Land, MisereSum, Nimber, Node, Play, Split};
 
 use super::example::Example;
 use super::proofs::Proofs;
+use super::sum_proofs::SumProofs;
 use crate::{Guide, Searcher, Settings, Solver};
 
-const SMALLEST_START: u32 = 9;
-const LARGEST_START: u32 = 32;
+const NORMAL_STARTS: RangeInclusive<u32> = 9..=32;
+const MISERE_STARTS: RangeInclusive<u32> = 11..=14;
 
 /// A try takes this fraction of all the children.
 const TRIES: u64 = 200;
@@ -38,7 +40,9 @@ const CHILDREN_PER_EXAMPLE: u64 = 10_000;
 struct Practice {
     solver: Solver,
     searcher: Searcher,
+    play: Play,
     proofs: Proofs,
+    sum_proofs: SumProofs,
     tried: HashSet<Node>,
     rng: Rng,
     spent: u64,
@@ -47,7 +51,7 @@ struct Practice {
 impl Practice {
     /// A random child of `node`.
     fn stray(&mut self, node: &Node) -> Option<Node> {
-        let root = Node::Root(node.position().clone(), Play::Normal);
+        let root = Node::Root(node.position().clone(), self.play);
         match self.searcher.split(&root).ok()? {
             Split::Moves(moves) => Some(self.rng.choice(moves)?.node),
             _ => None,
@@ -56,7 +60,7 @@ impl Practice {
 
     /// A start or a random land, beside a heap that may well be its nimber.
     fn random_top(&mut self, game: GameId) -> Option<Node> {
-        let mut node = random_start(game, &mut self.rng)?;
+        let mut node = random_start(game, self.play, &mut self.rng)?;
         if self.rng.f32() >= RANDOM_LAND {
             return Some(node);
         }
@@ -64,7 +68,11 @@ impl Practice {
             node = self.stray(&node)?;
         }
         let land = self.rng.choice(node.position().lands())?.clone();
-        Some(Node::Couple(land.into(), Nimber(self.rng.u16(0..2))))
+        let heap = self.rng.u16(0..2);
+        Some(match self.play {
+            Play::Normal => Node::Couple(land.into(), Nimber(heap)),
+            Play::Misere => Node::Misere(MisereSum::new(land.into(), Vec::new(), heap == 1)),
+        })
     }
 
     /// Walks down from `node` until a try succeeds.
@@ -96,6 +104,18 @@ impl Practice {
             for proved in self.solver.take_facts() {
                 self.proofs.add(proved.fact);
             }
+            for step in self
+                .searcher
+                .local
+                .misere
+                .steps
+                .replace(Vec::new())
+                .into_iter()
+                .flatten()
+            {
+                self.sum_proofs
+                    .add(&self.searcher.shared, step, &mut self.rng);
+            }
             let is_over = self.spent >= end || stop.load(Ordering::Relaxed);
             if is_over || report.estimate.outcome().is_some() {
                 return Some(report.estimate);
@@ -116,18 +136,23 @@ impl Practice {
     }
 }
 
-fn random_start(game: GameId, rng: &mut Rng) -> Option<Node> {
-    let spots = rng.u32(SMALLEST_START..=LARGEST_START).to_string();
+fn random_start(game: GameId, play: Play, rng: &mut Rng) -> Option<Node> {
+    let starts = match play {
+        Play::Normal => NORMAL_STARTS,
+        Play::Misere => MISERE_STARTS,
+    };
+    let spots = rng.u32(starts).to_string();
     let start = game.rules().targets(&spots).ok()?.pop()?;
-    Some(Node::plain(start.position, Play::Normal))
+    Some(Node::plain(start.position, play))
 }
 
 /// Runs one solver, cold and led by `guide`, for about `children` children, and returns a sample of
 /// what it proved. It works below some of `lands` or, if there are none, below starts of up to 32
-/// spots and random lands near them. It takes about 35 bytes for each child, and its thread needs
+/// spots, or 14 in misère play, and random lands near them. It takes about 35 bytes for each child, and its thread needs
 /// [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
 pub fn practise(
     game: GameId,
+    play: Play,
     guide: &Guide,
     lands: &[Land],
     seed: u64,
@@ -135,7 +160,7 @@ pub fn practise(
     stop: &AtomicBool,
 ) -> Vec<Example> {
     let settings = Settings {
-        publish_cost: 0,
+        publish_cost: if play == Play::Normal { 0 } else { u64::MAX },
         ask_cost: u64::MAX,
         guide: guide.clone(),
         ..Settings::default()
@@ -144,14 +169,17 @@ pub fn practise(
     let mut practice = Practice {
         searcher: solver.searcher(),
         solver,
+        play,
         proofs: Proofs::new(game, guide),
+        sum_proofs: SumProofs::new(),
         tried: HashSet::new(),
         rng: Rng::with_seed(seed),
         spent: 0,
     };
+    practice.searcher.local.misere.steps = Some(Vec::new());
     while practice.spent < children && !stop.load(Ordering::Relaxed) {
         let given = practice.rng.choice(lands);
-        let given = given.map(|land| Node::plain(land.clone().into(), Play::Normal));
+        let given = given.map(|land| Node::plain(land.clone().into(), play));
         let Some(top) = given.or_else(|| practice.random_top(game)) else {
             break;
         };
@@ -159,8 +187,14 @@ pub fn practise(
         // Ends even when everything in reach is proved.
         practice.spent += 100;
     }
-    let Practice {
-        proofs, mut rng, ..
-    } = practice;
-    proofs.examples((children / CHILDREN_PER_EXAMPLE) as usize, &mut rng)
+    let (most, rng) = (
+        (children / CHILDREN_PER_EXAMPLE) as usize,
+        &mut practice.rng,
+    );
+    match play {
+        Play::Normal => practice.proofs.examples(most, rng),
+        Play::Misere => practice
+            .sum_proofs
+            .examples(&practice.searcher.shared.forest, most, rng),
+    }
 }

@@ -4,17 +4,17 @@ use fastrand::Rng;
 use hashbrown::HashMap;
 use sprouts_games::{Children, Fact, Fingerprint, GameId, Glimpse, Land, Mover, Nimber};
 
-use super::example::{Example, Label};
+use super::example::{Example, Finding, Label};
 use super::losses::{Costs, EMPTY_REPLY, LossId, Losses, Reply};
 use crate::Guide;
-use crate::guide::Guesser;
 use crate::guide::network::HEAP_CLASSES;
+use crate::guide::{Guess, Guesser};
 use crate::table::mask_of;
 
 /// About how many children it takes to come upon a lost one that is known.
-const WIN_WORK: f32 = 7.0;
+pub(super) const WIN_WORK: f32 = 7.0;
 /// The work of a loss for each of its children, of which about half are new.
-const CHILD_WORK: f32 = 1.0 + WIN_WORK / 2.0;
+pub(super) const CHILD_WORK: f32 = 1.0 + WIN_WORK / 2.0;
 /// A won land of fewer lives is not worth looking through for a better move.
 const THOROUGH_FROM: u32 = 14;
 /// An exact nimber says more than one that is ruled out, so it is taken this much more often.
@@ -53,21 +53,19 @@ impl Entry {
                 .chain(in_heap)
                 .fold(f32::INFINITY, f32::min)
         });
-        Example {
-            land: self.land.clone(),
-            label: Label {
-                nimber: self.nimber,
-                lacks: self.lacks,
-                loss_cost: loss_cost.unwrap_or(f32::INFINITY),
-                win_costs,
-            },
-        }
+        let label = Label {
+            nimber: self.nimber,
+            lacks: self.lacks,
+            loss_cost: loss_cost.unwrap_or(f32::INFINITY),
+            win_costs,
+        };
+        Example(Finding::Land(self.land.clone(), label))
     }
 }
 
 pub(super) struct Proofs {
     mover: Box<dyn Mover>,
-    guesser: Guesser,
+    guesser: Guesser<Guess>,
     children: Children,
     entries: Vec<Entry>,
     places: HashMap<Fingerprint, u32>,
@@ -78,7 +76,7 @@ impl Proofs {
     pub(super) fn new(game: GameId, guide: &Guide) -> Self {
         Self {
             mover: game.rules().nimber_mover(1 << 27),
-            guesser: Guesser::new(guide.clone()),
+            guesser: Guesser::new(guide.normal.clone()),
             children: Children::default(),
             entries: Vec::new(),
             places: HashMap::new(),

@@ -14,16 +14,16 @@ use crate::support::*;
 
 const MAGIC_BYTES: usize = 16;
 
-fn lessons(seed: u64, children: u64) -> Lessons {
-    let mut lessons = Lessons::new(GAME);
-    for example in practise(GAME, &Guide::untrained(), &[], seed, children, &NEVER) {
+fn lessons(play: Play, seed: u64, children: u64) -> Lessons {
+    let mut lessons = Lessons::new(GAME, play);
+    for example in practise(GAME, play, &Guide::untrained(), &[], seed, children, &NEVER) {
         lessons.add(&example);
     }
     lessons
 }
 
 static TRAINED: LazyLock<Guide> = LazyLock::new(|| {
-    lessons(1, 2_000_000)
+    lessons(Play::Normal, 1, 2_000_000)
         .fit(&Guide::untrained(), 1, 4, &NEVER)
         .unwrap()
         .guide
@@ -98,6 +98,38 @@ fn no_weights_change_an_answer() {
     }
 }
 
+#[test]
+fn no_misere_weights_change_an_answer() {
+    let (mut minimax, mut rng) = (Minimax::new(), Rng::with_seed(53));
+    let fit = lessons(Play::Misere, 1, 300_000).fit(&TRAINED, 1, 1, &NEVER);
+    let trained = fit.unwrap().guide;
+    assert_answers_hold("trained for misère", trained.clone(), &mut minimax);
+
+    let first_float = TRAINED.to_bytes().len() + "misere".len();
+    let dense_bytes = Guide::untrained().to_bytes().len() - MAGIC_BYTES - 8;
+    for reach in [0.0, 0.25, 2.0, 1e6, f32::INFINITY, f32::NAN] {
+        let mut file = trained.to_bytes();
+        for word in file[first_float..][..dense_bytes].as_chunks_mut().0 {
+            *word = ((rng.f32() - 0.5) * reach).to_le_bytes();
+        }
+        let guide = Guide::from_bytes(&file).unwrap();
+        assert_answers_hold(&format!("within {reach}"), guide, &mut minimax);
+    }
+}
+
+#[test]
+fn the_built_in_guide_saves_work_in_misere_play() {
+    let work = |guide: Guide| {
+        let mut searcher = solver_with(|it| it.guide = guide).searcher();
+        let nodes = positions(54, 20, 33).into_iter();
+        let nodes = nodes.map(|position| Node::plain(position, Play::Misere));
+        nodes
+            .map(|node| solve(&mut searcher, &node).children)
+            .sum::<u64>()
+    };
+    assert!(work(Guide::built_in()) < work(Guide::untrained()));
+}
+
 /// A geometric mean, since any one position is chaotic and would rule a sum.
 fn work(guide: &Guide) -> f64 {
     let cold = |position| {
@@ -116,7 +148,7 @@ fn training_saves_work_on_other_positions() {
 
 #[test]
 fn a_few_more_lessons_take_little_from_a_trained_guide() {
-    let fit = lessons(3, 100_000).fit(&Guide::built_in(), 3, 1, &NEVER);
+    let fit = lessons(Play::Normal, 3, 100_000).fit(&Guide::built_in(), 3, 1, &NEVER);
     let further = fit.unwrap().guide;
     assert!(further.to_bytes() != Guide::built_in().to_bytes());
     assert!(further.to_bytes().len() >= Guide::built_in().to_bytes().len());
@@ -125,21 +157,24 @@ fn a_few_more_lessons_take_little_from_a_trained_guide() {
 
 #[test]
 fn the_seeds_alone_decide_the_guide() {
-    let file = |practice_seed, fit_seed| {
-        let fit = lessons(practice_seed, 100_000).fit(&Guide::untrained(), fit_seed, 1, &NEVER);
-        fit.unwrap().guide.to_bytes()
-    };
-    let first = file(1, 1);
-    assert!(first == file(1, 1));
-    assert!(first != file(2, 1));
-    assert!(first != file(1, 2));
+    for play in [Play::Normal, Play::Misere] {
+        let file = |practice_seed, fit_seed| {
+            let fit =
+                lessons(play, practice_seed, 100_000).fit(&Guide::untrained(), fit_seed, 1, &NEVER);
+            fit.unwrap().guide.to_bytes()
+        };
+        let first = file(1, 1);
+        assert!(first == file(1, 1));
+        assert!(first != file(2, 1));
+        assert!(first != file(1, 2));
+    }
 }
 
 #[test]
 fn a_stopped_fit_gives_no_guide() {
     let stopped = AtomicBool::new(true);
     assert!(
-        lessons(1, 50_000)
+        lessons(Play::Normal, 1, 50_000)
             .fit(&Guide::untrained(), 1, 1, &stopped)
             .is_none()
     );

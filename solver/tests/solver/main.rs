@@ -5,6 +5,7 @@ mod facts;
 mod guides;
 mod limits;
 mod minimax;
+mod misere;
 mod reference;
 mod roots;
 mod samples;

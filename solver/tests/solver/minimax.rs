@@ -82,7 +82,7 @@ impl Minimax {
         Outcome::loss_if(!is_won)
     }
 
-    fn tree(&mut self, position: &Position) -> TreeName {
+    pub(crate) fn tree(&mut self, position: &Position) -> TreeName {
         if let Some(&known) = self.trees.get(position) {
             return known;
         }

@@ -1,4 +1,4 @@
-use sprouts_games::{Node, Outcome, Play};
+use sprouts_games::{Node, Play};
 use sprouts_solver::{CensusError, census};
 
 use crate::support::*;
@@ -32,7 +32,7 @@ fn larger_positions_have_their_values() {
 
 #[test]
 fn starts_have_their_published_outcomes() {
-    for (play, column, count) in [(Play::Normal, 1, 14), (Play::Misere, 2, 11)] {
+    for (play, column, count) in [(Play::Normal, 1, 14), (Play::Misere, 2, 14)] {
         let mut searcher = searcher();
         for row in rows(include_str!("../../../testdata/starts.tsv")).take(count) {
             let found = outcome(&mut searcher, &Node::plain(position(row[0]), play));
@@ -74,16 +74,4 @@ fn a_region_with_four_lives_keeps_its_boundaries_apart() {
     let mut searcher = searcher();
     assert_eq!(nimber(&mut searcher, &position("2.2.A.B|2A|2B")).0, 1);
     assert_eq!(nimber(&mut searcher, &position("2.2.AB|2A|2B")).0, 2);
-}
-
-#[test]
-fn equal_lands_do_not_cancel_in_misere_play() {
-    let mut searcher = searcher();
-    for copies in 2..=3 {
-        let sum = position(&vec!["0*4"; copies].join("+"));
-        assert_eq!(
-            outcome(&mut searcher, &Node::plain(sum, Play::Misere)),
-            Outcome::Loss
-        );
-    }
 }

@@ -10,7 +10,7 @@ use std::{fmt, thread};
 use fastrand::Rng;
 use indicatif::HumanCount;
 use serde::Serialize;
-use sprouts_games::{GameId, Land};
+use sprouts_games::{GameId, Land, Play};
 use sprouts_solver::{Example, Fit, Guide, Lessons, STACK_SIZE, practise};
 
 use crate::args::Train;
@@ -25,20 +25,26 @@ const HEADING: &str = "ROUND      LESSONS  ACCURACY  SURPRISE  WORK ERROR    SEC
 pub(super) async fn run(train: Train, settings: &Settings) -> Result<(), Failure> {
     let stop = Stop::listen(settings.timeout())?;
     let (game, output) = (settings.game(), settings.output());
+    let play = if train.misere {
+        Play::Misere
+    } else {
+        Play::Normal
+    };
     let threads = room::threads(&train, settings)?;
     let guide = train.guide.as_ref().map(GuideName::load);
     let guide = guide.unwrap_or_else(|| Ok(Guide::built_in()))?;
     let destination = Destination::check(&train.out)?;
     let (store, seed) = (train.store.clone(), train.seed);
     let sample = move |_: &AtomicBool| match store {
-        Some(folder) => sample::lands(&folder, game, seed),
+        Some(folder) => sample::lands(&folder, game, play, seed),
         None => Ok(Vec::new()),
     };
     let (out, rounds) = (train.out.clone(), train.rounds);
     let mut course = Course {
         lands: stop.bound_thread(sample).await?,
-        lessons: Lessons::new(game),
+        lessons: Lessons::new(game, play),
         game,
+        play,
         threads,
         guide,
         train,
@@ -70,6 +76,7 @@ pub(super) async fn run(train: Train, settings: &Settings) -> Result<(), Failure
 struct Course {
     train: Train,
     game: GameId,
+    play: Play,
     threads: usize,
     lands: Vec<Land>,
     lessons: Lessons,
@@ -115,10 +122,10 @@ impl Course {
     /// A search for each seed, all at once. The examples come in the order of the seeds.
     fn practise(&self, seeds: &[u64], stopped: &AtomicBool) -> Result<Vec<Vec<Example>>, Failure> {
         let (game, guide, lands) = (self.game, &self.guide, &self.lands);
-        let children = self.train.children;
+        let (play, children) = (self.play, self.train.children);
         thread::scope(|scope| {
             let start = |&seed| {
-                let search = move || practise(game, guide, lands, seed, children, stopped);
+                let search = move || practise(game, play, guide, lands, seed, children, stopped);
                 let thread = thread::Builder::new().stack_size(STACK_SIZE);
                 thread
                     .spawn_scoped(scope, search)

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::slice;
 
 use fastrand::Rng;
-use sprouts_games::{Fact, GameId, Land};
+use sprouts_games::{Fact, GameId, Land, Play};
 use sprouts_storage::Sequence;
 
 use crate::failure::Failure;
@@ -14,7 +15,12 @@ const MOST_LANDS: usize = 4_000;
 const MOST_PAGES: u64 = 2_000;
 const PAGE: u64 = 250;
 
-pub(super) fn lands(folder: &Path, game: GameId, seed: u64) -> Result<Vec<Land>, Failure> {
+pub(super) fn lands(
+    folder: &Path,
+    game: GameId,
+    play: Play,
+    seed: u64,
+) -> Result<Vec<Land>, Failure> {
     let store = roles::existing_store(folder)?;
     let mut rng = Rng::with_seed(seed);
     let mut draw = Draw(BTreeSet::new());
@@ -24,17 +30,25 @@ pub(super) fn lands(folder: &Path, game: GameId, seed: u64) -> Result<Vec<Land>,
             Failure::failed(format!("cannot read {}: {error}", text::path(folder)))
         })?;
         for stored in page.into_iter().filter(|stored| stored.game == game) {
-            if let Fact::Nimber(land, _) | Fact::NotNimber(land, _) = stored.fact {
-                draw.offer(land, stored.cost, &mut rng);
+            for land in lands_of(&stored.fact, play) {
+                draw.offer(land.clone(), stored.cost, &mut rng);
             }
         }
     }
     match draw.finish() {
         lands if lands.is_empty() => Err(Failure::bad_input(format!(
-            "{} has no facts of normal play to practise on",
+            "{} has no facts of {play} play to practise on",
             text::path(folder)
         ))),
         lands => Ok(lands),
+    }
+}
+
+fn lands_of(fact: &Fact, play: Play) -> &[Land] {
+    match (fact, play) {
+        (Fact::Nimber(land, _) | Fact::NotNimber(land, _), Play::Normal) => slice::from_ref(land),
+        (Fact::Misere(sum, _), Play::Misere) => sum.lands().lands(),
+        _ => &[],
     }
 }
 

@@ -4,15 +4,15 @@ use hashbrown::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::MAX_SHARED;
-use crate::Nimber;
+use crate::{Nimber, Play};
 
 /// A hash of a kind's options and losses.
 pub(super) type KindName = u128;
 
-/// The kind of what shares no spot with the rest: only its nimber counts.
+/// The kind of what shares no spot with the rest, and acts like a heap.
 pub(super) const DETACHED: KindName = 0;
 
-/// A kind beside a nim-heap.
+/// A kind beside a nim-heap. In misère play that is at most `*1`, the only heap that cancels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Value {
     pub(super) kind: KindName,
@@ -36,15 +36,19 @@ pub(super) struct Behaviour {
     pub(super) losses: [Option<Value>; MAX_SHARED],
 }
 
-pub(super) struct Kinds(HashMap<KindName, Behaviour>);
-
-impl Default for Kinds {
-    fn default() -> Self {
-        Self([(DETACHED, Behaviour::default())].into())
-    }
+pub(super) struct Kinds {
+    play: Play,
+    known: HashMap<KindName, Behaviour>,
 }
 
 impl Kinds {
+    pub(super) fn new(play: Play) -> Self {
+        Self {
+            play,
+            known: [(DETACHED, Behaviour::default())].into(),
+        }
+    }
+
     /// The value of a fragment that behaves like `ours`: a kind one or two moves below it if one
     /// acts the same, and otherwise a kind of its own.
     pub(super) fn value_of(&mut self, mut ours: Behaviour) -> Value {
@@ -53,7 +57,12 @@ impl Kinds {
         let mut candidates = vec![DETACHED];
         for option in &ours.options {
             candidates.push(option.kind);
-            candidates.extend(self.0[&option.kind].options.iter().map(|below| below.kind));
+            candidates.extend(
+                self.known[&option.kind]
+                    .options
+                    .iter()
+                    .map(|below| below.kind),
+            );
         }
         candidates.sort_unstable();
         candidates.dedup();
@@ -74,7 +83,7 @@ impl Kinds {
                 }
             }
             let kind = hasher.digest128();
-            self.0.insert(kind, ours);
+            self.known.insert(kind, ours);
             Value {
                 kind,
                 heap: Nimber::ZERO,
@@ -87,7 +96,7 @@ impl Kinds {
     /// `ours` in every land: by being one move from it, or by a heap.
     fn equal_of_kind(&self, ours: &Behaviour, kind: KindName) -> Option<Value> {
         let has = |options: &[Value], value: Value| options.binary_search(&value).is_ok();
-        let theirs = &self.0[&kind];
+        let theirs = &self.known[&kind];
         let mut heaps = (0..).map(|heap| Value {
             kind,
             heap: Nimber(heap),
@@ -101,8 +110,31 @@ impl Kinds {
             && ours.options.iter().all(|option| {
                 option.kind == kind
                     || has(&theirs.options, option.plus(equal.heap))
-                    || has(&self.0[&option.kind].options, equal.plus(option.heap))
+                    || has(&self.known[&option.kind].options, equal.plus(option.heap))
             });
-        is_equal.then_some(equal)
+        (is_equal && (self.play == Play::Normal || self.holds_in_misere(ours, equal)))
+            .then_some(equal)
+    }
+
+    /// With no move anywhere the mover wins, so what replaces `ours` needs a move, or `ours` a win.
+    fn holds_in_misere(&self, ours: &Behaviour, equal: Value) -> bool {
+        match equal.heap.0 {
+            0 => !self.known[&equal.kind].options.is_empty() || self.wins_alone(&ours.options),
+            1 => true,
+            _ => false,
+        }
+    }
+
+    /// Whether a fragment with these options is a misère win, when the rest has no moves.
+    fn wins_alone(&self, options: &[Value]) -> bool {
+        let is_lost = |&Value { kind, heap }: &Value| {
+            let in_kind = self.known[&kind]
+                .options
+                .iter()
+                .map(|below| below.plus(heap));
+            let in_heap = heap.below().map(|heap| Value { kind, heap });
+            !self.wins_alone(&in_kind.chain(in_heap).collect::<Vec<_>>())
+        };
+        options.is_empty() || options.iter().any(is_lost)
     }
 }

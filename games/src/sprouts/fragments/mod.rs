@@ -1,4 +1,4 @@
-//! Fragments that can replace each other in any land, in normal play.
+//! Fragments that can replace each other in any land.
 //!
 //! A fragment is a few regions that meet the rest of a land in a few spots. The rest can only use
 //! those spots up, so many fragments act exactly like a smaller one beside a nim-heap: `0.A` like
@@ -15,7 +15,7 @@ use self::kind::Kinds;
 use self::peel::{Cluster, Rule};
 use self::prove::Studied;
 use super::board::Board;
-use crate::Position;
+use crate::{Play, Position};
 
 /// The most lives of a fragment, by the number of spots that it shares with the rest.
 /// Larger ones cost more to prove than they save.
@@ -28,7 +28,6 @@ const FIRST_MARKER: u16 = 2_000;
 
 /// What one generator has proved about fragments. It depends on the fragments alone, never on the
 /// order in which they came, so all threads and workers simplify a land in the same way.
-#[derive(Default)]
 pub(super) struct Fragments {
     /// By a hash of how a fragment is put together: its place in `rules`.
     patterns: HashMap<[u64; 2], u32>,
@@ -43,6 +42,19 @@ pub(super) struct Fragments {
 }
 
 impl Fragments {
+    pub(super) fn new(play: Option<Play>) -> Self {
+        Self {
+            kinds: Kinds::new(play.unwrap_or(Play::Normal)),
+            patterns: HashMap::new(),
+            rules: Vec::new(),
+            studied: Vec::new(),
+            places: HashMap::new(),
+            clusters: Vec::new(),
+            waiting: Vec::new(),
+            spare_boards: Vec::new(),
+        }
+    }
+
     /// Roughly the bytes in use.
     pub(super) fn memory(&self) -> usize {
         const STUDIED_BYTES: usize = 1_000;
