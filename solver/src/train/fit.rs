@@ -80,7 +80,7 @@ impl WinWeights {
 /// Lessons, by their numbers.
 pub(super) struct Timetable {
     studied: Vec<u32>,
-    pub(super) held_back: Vec<u32>,
+    held_back: Vec<u32>,
 }
 
 impl Timetable {
@@ -94,16 +94,17 @@ impl Timetable {
         Self { studied, held_back }
     }
 
-    /// Calls `study` with each batch and its share of the full rates, which falls to nothing.
-    /// Returns nothing once `stop` is set.
-    pub(super) fn follow(
-        &mut self,
+    /// Calls `study` with each batch and its share of the full rates, which falls to nothing, and
+    /// then with no pace on the lessons held back. Returns the tally of those, or nothing once
+    /// `stop` is set.
+    pub(super) fn follow<T: Default>(
+        mut self,
         passes: u32,
         is_going_on: bool,
         rng: &mut Rng,
         stop: &AtomicBool,
-        mut study: impl FnMut(&[u32], f32),
-    ) -> Option<()> {
+        mut study: impl FnMut(&[u32], Option<f32>, &mut T),
+    ) -> Option<T> {
         let batches = self.studied.len().div_ceil(BATCH) * passes as usize;
         let mut batches_left = batches;
         let first_pace = if is_going_on { GOING_ON } else { 1.0 };
@@ -113,10 +114,13 @@ impl Timetable {
                 if stop.load(Ordering::Relaxed) {
                     return None;
                 }
-                study(batch, first_pace * batches_left as f32 / batches as f32);
+                let pace = first_pace * batches_left as f32 / batches as f32;
+                study(batch, Some(pace), &mut T::default());
                 batches_left -= 1;
             }
         }
-        Some(())
+        let mut tally = T::default();
+        study(&self.held_back, None, &mut tally);
+        Some(tally)
     }
 }

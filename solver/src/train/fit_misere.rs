@@ -226,19 +226,10 @@ impl Lessons {
             parts: Vec::new(),
         };
         let repeats = |index: usize| usize::from(self.sums[index].label.lives / LIVES_PER_REPEAT);
-        let mut timetable = Timetable::new(self.sums.len(), repeats, rng);
-        timetable.follow(
-            passes,
-            known.lands.is_trained(),
-            rng,
-            stop,
-            |batch, pace| {
-                study(&mut trainer, batch, Some(pace), &mut Tally::default());
-            },
-        )?;
-
-        let mut tally = Tally::default();
-        study(&mut trainer, &timetable.held_back, None, &mut tally);
+        let timetable = Timetable::new(self.sums.len(), repeats, rng);
+        let study =
+            |batch: &[u32], pace, tally: &mut Tally| study(&mut trainer, batch, pace, tally);
+        let tally = timetable.follow(passes, known.lands.is_trained(), rng, stop, study)?;
         let misere = MisereWeights {
             lands: trainer.learner.finish().into(),
             verdict: trainer.verdict,

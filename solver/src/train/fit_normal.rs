@@ -117,19 +117,10 @@ impl Lessons {
             (lives, true) => (lives / LIVES_PER_REPEAT).into(),
             _ => 0,
         };
-        let mut timetable = Timetable::new(lessons.len(), repeats, rng);
-        timetable.follow(
-            passes,
-            from.normal.is_trained(),
-            rng,
-            stop,
-            |batch, pace| {
-                study(&mut trainer, batch, Some(pace), &mut Tally::default());
-            },
-        )?;
-
-        let mut tally = Tally::default();
-        study(&mut trainer, &timetable.held_back, None, &mut tally);
+        let timetable = Timetable::new(lessons.len(), repeats, rng);
+        let study =
+            |batch: &[u32], pace, tally: &mut Tally| study(&mut trainer, batch, pace, tally);
+        let tally = timetable.follow(passes, from.normal.is_trained(), rng, stop, study)?;
         Some(Fit {
             guide: from.with_normal(trainer.learner.finish()),
             accuracy: tally.right.get(),

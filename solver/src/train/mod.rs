@@ -11,6 +11,7 @@ mod losses;
 mod model;
 mod practice;
 mod proofs;
+mod quota;
 mod sketches;
 mod sum_proofs;
 

@@ -104,15 +104,8 @@ impl Practice {
             for proved in self.solver.take_facts() {
                 self.proofs.add(proved.fact);
             }
-            for step in self
-                .searcher
-                .local
-                .misere
-                .steps
-                .replace(Vec::new())
-                .into_iter()
-                .flatten()
-            {
+            let steps = self.searcher.local.misere.steps.replace(Vec::new());
+            for step in steps.unwrap_or_default() {
                 self.sum_proofs
                     .add(&self.searcher.shared, step, &mut self.rng);
             }
@@ -148,8 +141,8 @@ fn random_start(game: GameId, play: Play, rng: &mut Rng) -> Option<Node> {
 
 /// Runs one solver, cold and led by `guide`, for about `children` children, and returns a sample of
 /// what it proved. It works below some of `lands` or, if there are none, below starts of up to 32
-/// spots, or 14 in misère play, and random lands near them. It takes about 35 bytes for each child, and its thread needs
-/// [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
+/// spots, or 14 in misère play, and random lands near them. It takes about 35 bytes for each
+/// child, and its thread needs [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
 pub fn practise(
     game: GameId,
     play: Play,

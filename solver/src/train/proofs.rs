@@ -6,6 +6,7 @@ use sprouts_games::{Children, Fact, Fingerprint, GameId, Glimpse, Land, Mover, N
 
 use super::example::{Example, Finding, Label};
 use super::losses::{Costs, EMPTY_REPLY, LossId, Losses, Reply};
+use super::quota::Quota;
 use crate::Guide;
 use crate::guide::network::HEAP_CLASSES;
 use crate::guide::{Guess, Guesser};
@@ -17,8 +18,6 @@ pub(super) const WIN_WORK: f32 = 7.0;
 pub(super) const CHILD_WORK: f32 = 1.0 + WIN_WORK / 2.0;
 /// A won land of fewer lives is not worth looking through for a better move.
 const THOROUGH_FROM: u32 = 14;
-/// An exact nimber says more than one that is ruled out, so it is taken this much more often.
-const EXACT_SHARE: f32 = 4.0;
 
 struct Entry {
     land: Land,
@@ -123,14 +122,10 @@ impl Proofs {
         let mut sample = Vec::new();
         for peers in peers.collect::<Vec<_>>() {
             let is_exact = |&&place: &&usize| self.entries[place].nimber.is_some();
-            let exact = peers.iter().filter(is_exact).count().max(1);
-            let telling = (EXACT_SHARE * most as f32 / exact as f32).min(1.0);
+            let quota = Quota::new(most, peers.len(), peers.iter().filter(is_exact).count());
             for &place in peers {
                 let entry = &self.entries[place];
-                let chance = match entry.nimber {
-                    Some(_) => telling,
-                    None => telling * entry.misplaced + most as f32 / peers.len() as f32,
-                };
+                let chance = quota.chance(entry.nimber.is_some(), entry.misplaced);
                 let is_example = rng.f32() < chance;
                 self.join_up(place, is_example, rng);
                 sample.extend(is_example.then_some(place));

@@ -7,11 +7,9 @@ use sprouts_games::{Fingerprint, Land, Outcome};
 use super::example::{Example, Finding, SumLabel};
 use super::losses::{LossId, Losses};
 use super::proofs::{CHILD_WORK, WIN_WORK};
+use super::quota::Quota;
 use crate::misere::{Forest, Reason, Step, Sum, TreeId};
 use crate::solver::Shared;
-
-/// Losses are scarce and say most, so they are taken this much more often than wins.
-const LOSS_SHARE: f32 = 4.0;
 
 struct Entry {
     lands: Box<[Land]>,
@@ -81,14 +79,9 @@ impl SumProofs {
         let mut examples = Vec::new();
         for peers in self.entries.chunk_by(|a, b| a.label.lives == b.label.lives) {
             let is_lost = |entry: &&Entry| entry.label.outcome == Outcome::Loss;
-            let losses = peers.iter().filter(is_lost).count().max(1);
-            let telling = (LOSS_SHARE * most as f32 / losses as f32).min(1.0);
+            let quota = Quota::new(most, peers.len(), peers.iter().filter(is_lost).count());
             for entry in peers {
-                let chance = match entry.label.outcome {
-                    Outcome::Loss => telling,
-                    Outcome::Win => telling * entry.loss_chance + most as f32 / peers.len() as f32,
-                };
-                if rng.f32() < chance {
+                if rng.f32() < quota.chance(is_lost(&entry), entry.loss_chance) {
                     let trees = entry.trees.iter().map(|&tree| forest.get(tree).traits());
                     let label = SumLabel {
                         cost: entry.label.cost + costs.of(entry.loss.as_slice()),
