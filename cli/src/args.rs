@@ -10,6 +10,7 @@ use sprouts_games::GameId;
 use tonic::transport::Endpoint;
 use tracing::level_filters::LevelFilter;
 
+use crate::commands::StoreCommand;
 use crate::guide_file::GuideName;
 use crate::text;
 use crate::values::{self, LogFormat};
@@ -171,7 +172,7 @@ Examples:
         #[command(flatten)]
         server: Server,
     },
-    /// Look at a store
+    /// Count, check, import, export, back up or withdraw stored facts
     #[command(
         subcommand,
         after_help = "Example:\n  sprouts store stats --store results"
@@ -192,21 +193,6 @@ Examples:
   sprouts train --out my.guide --misere
   sprouts solve 20 --guide my.guide")]
     Train(Train),
-}
-
-#[derive(Subcommand)]
-pub(crate) enum StoreCommand {
-    /// Count a store's facts and jobs
-    #[command(
-        after_help = "Examples:\n  sprouts store stats\n  sprouts store stats --server host:7447"
-    )]
-    Stats {
-        #[command(flatten)]
-        store: StoreFolder,
-        /// Ask the coordinator that holds the store
-        #[arg(long, value_name = "URL", value_parser = values::server, conflicts_with = "store")]
-        server: Option<Endpoint>,
-    },
 }
 
 #[derive(Args)]

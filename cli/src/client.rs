@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use sprouts_games::{GameId, Target};
 use sprouts_proto::limits;
-use sprouts_proto::v1::facts_client::FactsClient;
 use sprouts_proto::v1::jobs_client::JobsClient;
 use sprouts_proto::v1::{self, Job, Play, SubmitRequest};
 use tonic::transport::{Channel, Endpoint};
@@ -95,8 +94,12 @@ impl Client {
         }
     }
 
+    pub(crate) fn channel(&self) -> Channel {
+        self.channel.clone()
+    }
+
     fn jobs(&self) -> JobsClient<Channel> {
-        JobsClient::new(self.channel.clone())
+        JobsClient::new(self.channel())
     }
 
     /// Submits the first of `targets` that fit in one call, and returns a job for each of those.
@@ -137,14 +140,6 @@ impl Client {
 
     pub(crate) async fn status(&self) -> Result<v1::StatusResponse, Failure> {
         self.reply(self.jobs().status(v1::StatusRequest {}).await)
-    }
-
-    pub(crate) async fn stats(&self) -> Result<v1::StatsResponse, Failure> {
-        self.reply(
-            FactsClient::new(self.channel.clone())
-                .stats(v1::StatsRequest {})
-                .await,
-        )
     }
 
     /// Keeps `job` up to date until it ends, through a restart of the coordinator too.
@@ -198,13 +193,13 @@ impl Client {
         Ok(())
     }
 
-    fn reply<T>(&self, result: Result<Response<T>, Status>) -> Result<T, Failure> {
+    pub(crate) fn reply<T>(&self, result: Result<Response<T>, Status>) -> Result<T, Failure> {
         result
             .map(Response::into_inner)
             .map_err(|status| self.failure(&status))
     }
 
-    fn failure(&self, status: &Status) -> Failure {
+    pub(crate) fn failure(&self, status: &Status) -> Failure {
         let causes = std::iter::successors(status.source(), |&cause| cause.source());
         let cause = causes
             .last()

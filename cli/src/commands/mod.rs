@@ -10,7 +10,9 @@ mod status;
 mod store;
 mod train;
 
-use crate::args::{Command, StoreCommand};
+pub(crate) use store::StoreCommand;
+
+use crate::args::Command;
 use crate::failure::Failure;
 use crate::settings::Settings;
 
@@ -25,7 +27,7 @@ pub(crate) async fn run(command: Command, settings: &Settings) -> Result<(), Fai
         Command::Jobs { .. } => jobs::list(settings).await,
         Command::Cancel { job, .. } => jobs::cancel(job, settings).await,
         Command::Status { .. } => status::run(settings).await,
-        Command::Store(StoreCommand::Stats { .. }) => store::stats(settings).await,
+        Command::Store(command) => store::run(command, settings).await,
         Command::Bench(bench) => bench::run(bench, settings).await,
         Command::Train(train) => train::run(train, settings).await,
     }

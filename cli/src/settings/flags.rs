@@ -1,7 +1,7 @@
 //! The settings among a command's flags.
 
-use super::Layer;
-use crate::args::{Cli, Command, StoreCommand};
+use super::{Layer, store_flags};
+use crate::args::{Cli, Command};
 
 pub(super) fn layer(cli: &Cli) -> Layer {
     let common = Layer {
@@ -99,11 +99,7 @@ pub(super) fn layer(cli: &Cli) -> Layer {
                 ..common
             }
         }
-        Command::Store(StoreCommand::Stats { store, server }) => Layer {
-            store: store.store.clone(),
-            server: server.clone(),
-            ..common
-        },
+        Command::Store(command) => store_flags::layer(command, common),
         Command::Bench(bench) => Layer {
             game: bench.targets.game.game,
             memory: bench.memory,

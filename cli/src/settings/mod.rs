@@ -2,6 +2,7 @@
 
 mod flags;
 mod sources;
+mod store_flags;
 
 use std::path::PathBuf;
 use std::time::Duration;

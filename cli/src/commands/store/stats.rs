@@ -6,13 +6,15 @@ use std::path::Path;
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 use serde::Serialize;
+use sprouts_proto::v1::StatsRequest;
+use sprouts_proto::v1::facts_client::FactsClient;
 
 use crate::client::Client;
 use crate::failure::Failure;
 use crate::roles;
 use crate::settings::{Place, Settings};
 
-pub(super) async fn stats(settings: &Settings) -> Result<(), Failure> {
+pub(super) async fn run(settings: &Settings) -> Result<(), Failure> {
     let stats = match settings.place() {
         Place::Server(server) => ask(Client::remote(*server)).await?,
         Place::Store(_) | Place::Nowhere => read(&roles::store_folder(settings.store())?)?,
@@ -21,7 +23,8 @@ pub(super) async fn stats(settings: &Settings) -> Result<(), Failure> {
 }
 
 async fn ask(client: Client) -> Result<Stats, Failure> {
-    let stats = client.stats().await?;
+    let mut facts = FactsClient::new(client.channel());
+    let stats = client.reply(facts.stats(StatsRequest {}).await)?;
     Ok(Stats {
         format: stats.format,
         key_version: stats.key_version,
