@@ -59,6 +59,7 @@ Examples:
   sprouts solve 2..14
   sprouts solve 2..11 --misere
   sprouts solve '0*8.AB|0*3.AB' --nimber --json
+  sprouts solve 23 --proof 23.proof
   sprouts solve --file positions.txt --server host:7447 --timeout 2h")]
     Solve {
         #[command(flatten)]
@@ -67,6 +68,9 @@ Examples:
         timeout: Timeout,
         #[command(flatten)]
         store: StoreFolder,
+        /// Write a proof of the answers to this file, for `verify`
+        #[arg(long, value_name = "F")]
+        proof: Option<PathBuf>,
         /// Start cold and keep nothing
         #[arg(long, conflicts_with_all = ["store", "server"])]
         no_store: bool,
@@ -79,6 +83,27 @@ Examples:
         memory: Memory,
         #[command(flatten)]
         guide: Guide,
+        #[command(flatten)]
+        progress: ProgressEvery,
+    },
+    /// Check a proof with code that shares nothing with the solver, and print what it proves
+    #[command(after_help = "\
+Examples:
+  sprouts verify 23.proof
+  sprouts verify 47.proof --shard 2/8 --memory 4GB")]
+    Verify {
+        /// A file from `solve --proof`, compressed or not; - is standard input
+        proof: PathBuf,
+        /// Check only the I-th of N shares of the steps, counted from 1
+        #[arg(long, value_name = "I/N", value_parser = values::shard)]
+        shard: Option<(u64, u64)>,
+        /// Threads that check [default: the cores that the process may use]
+        #[arg(long, value_name = "N", value_parser = values::threads)]
+        threads: Option<usize>,
+        #[command(flatten)]
+        memory: Memory,
+        #[command(flatten)]
+        timeout: Timeout,
         #[command(flatten)]
         progress: ProgressEvery,
     },

@@ -3,10 +3,11 @@
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use sprouts_games::{GameId, Target};
-use sprouts_proto::limits;
+use sprouts_games::{GameId, Position, Target};
+use sprouts_proto::v1::facts_client::FactsClient;
 use sprouts_proto::v1::jobs_client::JobsClient;
 use sprouts_proto::v1::{self, Job, Play, SubmitRequest};
+use sprouts_proto::{FactList, Question, limits};
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Response, Status};
 
@@ -27,7 +28,7 @@ const MESSAGE_CHARS: usize = 300;
 pub(crate) struct Asking {
     pub(crate) game: GameId,
     pub(crate) play: Play,
-    nimber: bool,
+    pub(crate) nimber: bool,
     priority: i32,
 }
 
@@ -42,6 +43,13 @@ impl Asking {
             },
             nimber: questions.nimber,
             priority: settings.priority(),
+        }
+    }
+
+    pub(crate) fn outcome_only(self) -> Self {
+        Self {
+            nimber: false,
+            ..self
         }
     }
 
@@ -67,6 +75,7 @@ impl Asking {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Client {
     channel: Channel,
     /// What messages call the coordinator.
@@ -142,6 +151,61 @@ impl Client {
         self.reply(self.jobs().status(v1::StatusRequest {}).await)
     }
 
+    /// Makes a call that is safe to repeat, through a restart of the coordinator too.
+    async fn patiently<T, Call: Future<Output = Result<Response<T>, Status>>>(
+        &self,
+        call: impl Fn() -> Call,
+    ) -> Result<T, Failure> {
+        let mut lost_since = None;
+        loop {
+            match call().await {
+                Ok(response) => return Ok(response.into_inner()),
+                Err(status) => self.wait_out(&status, &mut lost_since).await?,
+            }
+        }
+    }
+
+    /// Pauses before the next try, unless `status` is no outage or has lasted too long.
+    async fn wait_out(
+        &self,
+        status: &Status,
+        lost_since: &mut Option<Instant>,
+    ) -> Result<(), Failure> {
+        if !is_outage(status) || lost_since.is_some_and(|since| since.elapsed() > PATIENCE) {
+            return Err(self.failure(status));
+        }
+        if lost_since.is_none() {
+            let (name, seconds) = (&self.name, PATIENCE.as_secs());
+            tracing::warn!("lost {name}; trying again for {seconds} s");
+            *lost_since = Some(Instant::now());
+        }
+        tokio::time::sleep(RETRY_PAUSE).await;
+        Ok(())
+    }
+
+    /// The stored facts about some subjects.
+    pub(crate) async fn look_up(&self, question: &Question) -> Result<FactList, Failure> {
+        let call = || async {
+            let request = v1::LookUpRequest::from(question);
+            FactsClient::new(self.channel()).look_up(request).await
+        };
+        self.patiently(call)
+            .await?
+            .try_into()
+            .map_err(Failure::failed)
+    }
+
+    /// The job for one position, once it has ended.
+    pub(crate) async fn solve(&self, asking: Asking, position: Position) -> Result<Job, Failure> {
+        let typed = String::new();
+        let request = asking.request(&[Target { typed, position }]);
+        let call = || async { self.jobs().submit(request.clone()).await };
+        let job = self.patiently(call).await?.jobs.pop().and_then(|it| it.job);
+        let mut job = job.ok_or_else(|| Failure::failed(format!("{} made no job", self.name)))?;
+        self.follow(&mut job, progress::Style::Silent).await?;
+        Ok(job)
+    }
+
     /// Keeps `job` up to date until it ends, through a restart of the coordinator too.
     pub(crate) async fn follow(
         &self,
@@ -175,20 +239,7 @@ impl Client {
                 Err(Status::unavailable("the stream ended"))
             };
             let Err(status) = watched.await else { break };
-            if !is_outage(&status)
-                || lost_since.is_some_and(|since: Instant| since.elapsed() > PATIENCE)
-            {
-                return Err(self.failure(&status));
-            }
-            if lost_since.is_none() {
-                tracing::warn!(
-                    "lost {}; trying again for {} s",
-                    self.name,
-                    PATIENCE.as_secs()
-                );
-                lost_since = Some(Instant::now());
-            }
-            tokio::time::sleep(RETRY_PAUSE).await;
+            self.wait_out(&status, &mut lost_since).await?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod args;
 mod client;
 mod commands;
 mod console;
+mod destination;
 mod failure;
 mod guide_file;
 mod logging;

@@ -70,6 +70,14 @@ impl Plan {
         })
     }
 
+    /// Half the search's memory, for each of a worker and the writing of a proof beside it.
+    pub(crate) fn halved(self) -> Self {
+        Self {
+            solver: self.solver / 2,
+            ..self
+        }
+    }
+
     pub(crate) fn solver_settings(self) -> sprouts_solver::Settings {
         sprouts_solver::Settings {
             memory: self.solver,

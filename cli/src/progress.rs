@@ -19,6 +19,7 @@ pub(crate) const STEPS: &str = "sprouts::steps";
 /// Jobs that end sooner get no bar, so that quick answers do not flicker.
 const BAR_DELAY: Duration = Duration::from_millis(200);
 const BAR_TEMPLATE: &str = "{spinner} {prefix:.bold} [{bar:20}] {pos}/{len} moves  {wide_msg}";
+const SPINNER_TEMPLATE: &str = "{spinner} {elapsed} {wide_msg}";
 const DETAIL_TEMPLATE: &str = "  {wide_msg:.dim}";
 
 pub(crate) fn has_bar(settings: &Settings) -> bool {
@@ -99,6 +100,36 @@ impl Display {
             humantime::format_duration(Duration::from_secs(job.seconds as u64)).to_string(),
         );
         detail.set_message(summary(progress));
+    }
+}
+
+/// Runs `work`, and shows its `status` meanwhile.
+pub(crate) async fn showing<T>(
+    style: Style,
+    status: impl Fn() -> String,
+    work: impl Future<Output = T>,
+) -> T {
+    let show = async {
+        let mut spinner = None;
+        loop {
+            match style {
+                Style::Bar => {
+                    tokio::time::sleep(BAR_DELAY).await;
+                    let spinner = spinner.get_or_insert_with(|| new_bar(SPINNER_TEMPLATE));
+                    spinner.set_message(status());
+                    spinner.tick();
+                }
+                Style::LinesEvery(pause) => {
+                    tokio::time::sleep(pause).await;
+                    tracing::info!(target: TARGET, status = status(), "progress");
+                }
+                Style::Silent => return std::future::pending().await,
+            }
+        }
+    };
+    tokio::select! {
+        result = work => result,
+        never = show => never,
     }
 }
 

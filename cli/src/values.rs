@@ -80,6 +80,15 @@ pub(crate) fn children(text: &str) -> Result<u64, String> {
     }
 }
 
+pub(crate) fn shard(text: &str) -> Result<(u64, u64), String> {
+    let numbers = text.split_once('/').and_then(|(shard, shards)| {
+        Some((shard.trim().parse().ok()?, shards.trim().parse().ok()?))
+    });
+    numbers
+        .filter(|&(shard, shards)| (1..=shards).contains(&shard))
+        .ok_or_else(|| "expected I/N with I from 1 to N, such as 2/8".into())
+}
+
 pub(crate) fn priority(text: &str) -> Result<i32, String> {
     text.trim()
         .parse()

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use thiserror::Error;
 
 use crate::sprouts::Sprouts;
-use crate::{KeyError, Mover, Position};
+use crate::{KeyError, Mover, Nimber, Position};
 
 /// The games that this build can solve. Facts of different games never mix.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -104,6 +104,12 @@ pub trait Game: Sync {
 
     /// Accepts exactly the canonical keys of lands.
     fn check_key(&self, key: &[u8]) -> Result<(), KeyError>;
+
+    /// A small position that acts like a nim-heap, if the game has one to hand: in normal play,
+    /// and up to `*1` in misère too. It serves to put a question, and no answer rests on it.
+    fn like_heap(&self, heap: Nimber) -> Option<Position> {
+        (heap == Nimber::ZERO).then(Position::default)
+    }
 
     /// A move generator for one thread, which keeps about `memory` bytes at most.
     fn mover(&self, memory: usize) -> Box<dyn Mover>;

@@ -123,6 +123,9 @@ pub trait Mover: Send {
     /// The lands after a move that [`Mover::expand`] gave for `land`, in the same order.
     fn play(&mut self, land: &Land, id: MoveId) -> Vec<Land>;
 
+    /// Such a move as a proof writes it, in terms of the land's [text](crate::Game::text).
+    fn move_text(&mut self, land: &Land, id: MoveId) -> String;
+
     /// What this mover would give in place of `position`, were it a child.
     fn simplify(&mut self, position: &Position) -> (Position, Nimber) {
         (position.clone(), Nimber::ZERO)

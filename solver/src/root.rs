@@ -7,7 +7,7 @@ use crate::numbers::{Limits, Survey};
 use crate::searcher::Search;
 
 /// Limits that every node has reached already.
-const LOOK_ONLY: Limits = Limits {
+pub(crate) const LOOK_ONLY: Limits = Limits {
     win: 0.0,
     loss: 0.0,
 };
@@ -48,17 +48,25 @@ impl Search<'_> {
             return Ok((estimate, None));
         }
         let mut moves = self.plain_moves(position, play)?;
+        let (estimate, lost) = self.find_lost(&mut moves)?;
+        let lost = lost.map(|place| &moves[place]);
+        if let Some(lost) = lost {
+            self.publish_result(&lost.node, lost.estimate);
+        }
+        Ok((estimate, lost.map(|lost| lost.node.position().clone())))
+    }
+
+    /// Searches `moves` until one is lost, all are won, or the budget is spent. Returns the
+    /// estimate of their parent, and the place of the lost one.
+    pub(crate) fn find_lost(
+        &mut self,
+        moves: &mut [Branch],
+    ) -> Result<(Estimate, Option<usize>), SearchError> {
         loop {
             let survey = Survey::of(moves.iter().map(|child| child.estimate));
             let estimate = survey.estimate();
             if estimate.outcome() == Some(Outcome::Win) {
-                let Branch {
-                    node,
-                    estimate: lost,
-                    ..
-                } = &moves[survey.best];
-                self.publish_result(node, *lost);
-                return Ok((estimate, Some(node.position().clone())));
+                return Ok((estimate, Some(survey.best)));
             }
             if self.must_return(estimate, Limits::NONE) {
                 return Ok((estimate, None));

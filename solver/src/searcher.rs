@@ -78,7 +78,7 @@ impl Searcher {
         Self { shared, local }
     }
 
-    fn start<'a>(&'a mut self, budget: u64, stop: &'a AtomicBool) -> Search<'a> {
+    pub(crate) fn start<'a>(&'a mut self, budget: u64, stop: &'a AtomicBool) -> Search<'a> {
         Search {
             shared: &self.shared,
             local: &mut self.local,

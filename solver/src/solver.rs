@@ -40,7 +40,7 @@ pub(crate) struct Shared {
 
 /// One game's table, trees and outbox, shared by a worker's threads. Clones share them.
 #[derive(Clone)]
-pub struct Solver(Arc<Shared>);
+pub struct Solver(pub(crate) Arc<Shared>);
 
 impl Solver {
     /// A solver that knows nothing yet.

@@ -3,12 +3,14 @@
 mod bench;
 mod census;
 mod jobs;
+mod proof;
 mod rival;
 mod serve;
 mod solve;
 mod status;
 mod store;
 mod train;
+mod verify;
 
 pub(crate) use store::StoreCommand;
 
@@ -18,7 +20,10 @@ use crate::settings::Settings;
 
 pub(crate) async fn run(command: Command, settings: &Settings) -> Result<(), Failure> {
     match command {
-        Command::Solve { questions, .. } => solve::solve(questions, settings).await,
+        Command::Solve {
+            questions, proof, ..
+        } => solve::solve(questions, proof, settings).await,
+        Command::Verify { proof, shard, .. } => verify::run(proof, shard, settings).await,
         Command::Watch { job, .. } => solve::watch(job, settings).await,
         Command::Census { target, .. } => census::run(target, settings).await,
         Command::Coordinator { .. } => serve::coordinator(settings).await,

@@ -8,10 +8,12 @@ use sprouts_games::Target;
 use sprouts_proto::v1::{Job, JobState};
 use sprouts_storage::{Store, StoreError};
 
+use super::proof::ProofOrder;
 use crate::answer::{Answer, column_width};
 use crate::args::Questions;
 use crate::client::{Asking, Client};
 use crate::console::Output;
+use crate::destination::Destination;
 use crate::failure::Failure;
 use crate::memory::Plan;
 use crate::progress::Style;
@@ -23,8 +25,13 @@ use crate::{targets, text};
 /// After a stop, how long to spend on asking how far the open jobs came.
 const LAST_LOOK: Duration = Duration::from_secs(2);
 
-pub(super) async fn solve(questions: Questions, settings: &Settings) -> Result<(), Failure> {
+pub(super) async fn solve(
+    questions: Questions,
+    proof: Option<PathBuf>,
+    settings: &Settings,
+) -> Result<(), Failure> {
     let stop = Stop::listen(settings.timeout())?;
+    let proof = proof.as_deref().map(Destination::check).transpose()?;
     let asking = Asking::new(&questions, settings);
     let targets = targets::read(
         asking.game,
@@ -36,7 +43,10 @@ pub(super) async fn solve(questions: Questions, settings: &Settings) -> Result<(
 
     let folder = match settings.place() {
         Place::Server(server) => {
-            let mut run = Run::new(Client::remote(*server), asking, targets, settings);
+            let proof =
+                proof.map(|to| ProofOrder::new(to, Plan::worker(settings)?, &stop, settings));
+            let client = Client::remote(*server);
+            let mut run = Run::new(client, asking, targets, proof.transpose()?, settings);
             let result = stop.bound(run.answer_all(Style::remote(settings))).await;
             return run.finish(result).await;
         }
@@ -44,6 +54,9 @@ pub(super) async fn solve(questions: Questions, settings: &Settings) -> Result<(
         Place::Store(folder) => Some(folder),
     };
     let plan = Plan::all_roles(settings)?;
+    let plan = if proof.is_some() { plan.halved() } else { plan };
+    let proof = proof.map(|to| ProofOrder::new(to, plan, &stop, settings));
+    let proof = proof.transpose()?;
     let guide = settings.load_guide()?;
     let store = match folder {
         Some(folder) => open_store(folder, plan)?,
@@ -54,6 +67,7 @@ pub(super) async fn solve(questions: Questions, settings: &Settings) -> Result<(
         Client::local(roles.coordinator.connect()),
         asking,
         targets,
+        proof,
         settings,
     );
     let result = roles
@@ -102,7 +116,7 @@ fn temporary_store(plan: Plan) -> Result<Store, Failure> {
     })
 }
 
-fn unsolved_reason(job: &Job) -> Option<String> {
+pub(super) fn unsolved_reason(job: &Job) -> Option<String> {
     let name = format!("job {} ({})", job.id, text::shortened(&job.position));
     match job.state() {
         JobState::Cancelled => Some(format!("{name} was cancelled")),
@@ -121,10 +135,17 @@ struct Run {
     width: usize,
     unsolved: usize,
     first_reason: Option<String>,
+    proof: Option<ProofOrder>,
 }
 
 impl Run {
-    fn new(client: Client, asking: Asking, targets: Vec<Target>, settings: &Settings) -> Self {
+    fn new(
+        client: Client,
+        asking: Asking,
+        targets: Vec<Target>,
+        proof: Option<ProofOrder>,
+        settings: &Settings,
+    ) -> Self {
         Self {
             client,
             asking,
@@ -134,6 +155,7 @@ impl Run {
             output: settings.output(),
             unsolved: 0,
             first_reason: None,
+            proof,
         }
     }
 
@@ -144,9 +166,15 @@ impl Run {
         }
         while let Some(job) = self.jobs.front_mut() {
             self.client.follow(job, style).await?;
+            if let Some(proof) = &mut self.proof {
+                proof.add(job, self.asking)?;
+            }
             self.print_next()?;
         }
-        Ok(())
+        match self.proof.take() {
+            Some(proof) => proof.write(self.client.clone(), self.asking).await,
+            None => Ok(()),
+        }
     }
 
     /// After a stop, prints what is known of each remaining target.

@@ -21,6 +21,7 @@ pub(super) fn layer(cli: &Cli) -> Layer {
             memory,
             guide,
             progress,
+            proof: _,
         } => Layer {
             guide: guide.guide.clone(),
             game: questions.targets.game.game,
@@ -30,6 +31,19 @@ pub(super) fn layer(cli: &Cli) -> Layer {
             server: server.clone(),
             threads: threads.threads,
             memory: memory.memory,
+            progress_every: progress.progress_every,
+            ..common
+        },
+        Command::Verify {
+            threads,
+            memory,
+            timeout,
+            progress,
+            ..
+        } => Layer {
+            threads: *threads,
+            memory: memory.memory,
+            timeout: timeout.timeout,
             progress_every: progress.progress_every,
             ..common
         },

@@ -7,6 +7,7 @@ mod guides;
 mod input;
 mod other_clients;
 mod process;
+mod proofs;
 mod reference;
 mod sandbox;
 mod settings;

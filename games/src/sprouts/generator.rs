@@ -8,7 +8,7 @@ use super::fragments::Fragments;
 use super::region::{Region, Spot};
 use super::shape_moves::{NO_PORT, ShapeMove};
 use super::shapes::{STAGES, Shapes};
-use super::{features, key};
+use super::{features, key, move_text};
 use crate::{Children, Land, MoveId, Mover, Nimber, Part, Play, Position, TooManyMoves};
 
 /// A land is refused past this many children, or this many regions and ports in all of them.
@@ -155,6 +155,21 @@ impl Generator {
         }
     }
 
+    /// Loads `land`, and returns the move's region, the move, and how it deals the untouched spots.
+    #[inline]
+    fn look_up(&mut self, land: &Land, id: MoveId) -> (u16, ShapeMove, [u16; 2]) {
+        self.load(land);
+        let (index, number, left) = unpack(id);
+        let region = self.parent.regions[usize::from(index)];
+        let [first, ..] = self
+            .shapes
+            .moves_of(region.shape)
+            .expect("`expand` listed them");
+        let shape_move = self.shapes.moves[(first + number) as usize];
+        let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
+        (index, shape_move, deal)
+    }
+
     #[inline]
     fn make_child(&mut self, index: u16, shape_move: &ShapeMove, deal: [u16; 2]) -> Nimber {
         self.child
@@ -214,17 +229,15 @@ impl Mover for Generator {
     }
 
     fn play(&mut self, land: &Land, id: MoveId) -> Vec<Land> {
-        self.load(land);
-        let (index, number, left) = unpack(id);
-        let region = self.parent.regions[usize::from(index)];
-        let [first, ..] = self
-            .shapes
-            .moves_of(region.shape)
-            .expect("`expand` listed them");
-        let shape_move = self.shapes.moves[(first + number) as usize];
-        let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
+        let (index, shape_move, deal) = self.look_up(land, id);
         self.make_child(index, &shape_move, deal);
         self.child_lands()
+    }
+
+    fn move_text(&mut self, land: &Land, id: MoveId) -> String {
+        let (index, shape_move, deal) = self.look_up(land, id);
+        let regions = &self.parent.regions[..=usize::from(index)];
+        move_text::write(&self.shapes, regions, &shape_move, deal)
     }
 
     fn simplify(&mut self, position: &Position) -> (Position, Nimber) {

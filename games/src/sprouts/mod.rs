@@ -10,6 +10,7 @@ mod features;
 mod fragments;
 mod generator;
 mod key;
+mod move_text;
 mod notation;
 mod outline;
 mod region;
@@ -22,7 +23,7 @@ use std::cell::RefCell;
 
 use self::generator::Generator;
 use self::region::Region;
-use crate::{Game, KeyError, Mover, ParseError, Play, Position, Target};
+use crate::{Game, KeyError, Mover, Nimber, ParseError, Play, Position, Target};
 
 /// The largest start.
 const MAX_SPOTS: usize = 500;
@@ -59,6 +60,13 @@ impl Game for Sprouts {
             [land] if land.key() == key => Ok(()),
             _ => Err(KeyError("the land is not in canonical form")),
         }
+    }
+
+    fn like_heap(&self, Nimber(heap): Nimber) -> Option<Position> {
+        let powers_of_two = [(1, "1"), (2, "1a1a"), (4, "1A2B|AB")];
+        let lands = powers_of_two.iter().filter(|(bit, _)| heap & bit != 0);
+        let text = lands.map(|(_, land)| *land).collect::<Vec<_>>().join("+");
+        self.parse(&format!("{text}!")).ok().filter(|_| heap < 8)
     }
 
     fn mover(&self, memory: usize) -> Box<dyn Mover> {

@@ -25,9 +25,24 @@ pub(super) struct ShapeMove {
     /// The ports that the move uses up, in order, padded with [`NO_PORT`].
     pub(super) killed: [u16; 2],
     pub(super) zeros_used: u8,
+    /// Whether the stretch from the line's first end to its second is on the right.
+    pub(super) is_turned: bool,
     /// Whether the two sides are alike, so that half the deals repeat the other half.
     pub(super) is_even: bool,
+    pub(super) line: Line,
 }
+
+/// One way to draw a move, by places in its shape's spelling.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Line {
+    /// [`ON_ZERO`] for an untouched spot.
+    pub(super) ends: [u16; 2],
+    /// How many of each [`Class`] go with the stretch from the first end to the second: a digit
+    /// for each, the last class lowest.
+    pub(super) deal: u32,
+}
+
+pub(super) const ON_ZERO: u16 = u16::MAX;
 
 impl ShapeMove {
     /// The ways to deal a region's `zeros` untouched spots to the left and the right.
@@ -86,11 +101,11 @@ impl MoveCount {
 }
 
 /// Boundaries that no move can tell apart. One with a port is always alone in its class.
-struct Class<'a> {
-    members: Vec<&'a [Spot]>,
+pub(super) struct Class<'a> {
+    pub(super) members: Vec<&'a [Spot]>,
 }
 
-fn classes<'a>(code: &[u8], spelling: &'a [Spot]) -> Vec<Class<'a>> {
+pub(super) fn classes<'a>(code: &[u8], spelling: &'a [Spot]) -> Vec<Class<'a>> {
     let tokens: Vec<u8> = tokens(code).collect();
     let codes = tokens.split_inclusive(|token| token & token::LAST != 0);
     let mut classes: Vec<Class<'a>> = Vec::new();
@@ -155,6 +170,8 @@ pub(super) fn list(shapes: &mut Shapes, id: ShapeId) -> Result<(), TooManyMoves>
     let mut lister = Lister {
         ports: shape.ports,
         shapes,
+        spelling: &spelling,
+        line: Line::default(),
         classes: &classes,
         new_letters: [new_letter, new_letter + 1, new_letter + 2],
         sides: Default::default(),
@@ -183,6 +200,9 @@ pub(super) fn list(shapes: &mut Shapes, id: ShapeId) -> Result<(), TooManyMoves>
 
 struct Lister<'a> {
     shapes: &'a mut Shapes,
+    spelling: &'a [Spot],
+    /// The move that is being listed.
+    line: Line,
     classes: &'a [Class<'a>],
     ports: u16,
     /// For the two ends, should they live on, and for the new spot.
@@ -205,8 +225,17 @@ impl Lister<'_> {
         [0, 1].map(|end| (ends[end].spot() == Some(ONE)).then_some(self.new_letters[end]))
     }
 
+    fn draw(&mut self, ends: [Corner<'_>; 2]) {
+        self.line.ends = ends.map(|end| {
+            let spot = end.boundary.get(end.place);
+            let place = spot.and_then(|spot| self.spelling.element_offset(spot));
+            place.map_or(ON_ZERO, |place| place as u16)
+        });
+    }
+
     fn join(&mut self, from: Corner<'_>, to: Corner<'_>) {
         let ends = [from, to];
+        self.draw(ends);
         let (dead, survivors) = (dead_letters(ends), self.survivors(ends));
         let side = &mut self.sides[0];
         side.clear();
@@ -256,14 +285,17 @@ impl Lister<'_> {
             side.extend(after);
             side.extend([self.new_letters[2], END]);
         }
-        self.deal(0, from, dead);
+        self.draw([from, to]);
+        self.deal(0, 0, from, dead);
     }
 
     /// Sends the boundaries of each class from `class` on to either side, in every way.
-    fn deal(&mut self, class: usize, from: Corner<'_>, dead: [Option<Spot>; 2]) {
+    fn deal(&mut self, class: usize, dealt: u32, from: Corner<'_>, dead: [Option<Spot>; 2]) {
         let Some(Class { members }) = self.classes.get(class) else {
+            self.line.deal = dealt;
             return self.add(2, dead, from.boundary.is_empty().into());
         };
+        let dealt = dealt * (members.len() as u32 + 1);
         let members = &members[usize::from(from.is_on(members[0]))..];
         let lengths = [0, 1].map(|side| self.sides[side].len());
         for on_left in 0..=members.len() {
@@ -272,7 +304,7 @@ impl Lister<'_> {
                 side.extend(*boundary);
                 side.push(END);
             }
-            self.deal(class + 1, from, dead);
+            self.deal(class + 1, dealt + on_left as u32, from, dead);
             self.sides[0].truncate(lengths[0]);
             self.sides[1].truncate(lengths[1]);
         }
@@ -292,7 +324,9 @@ impl Lister<'_> {
             first_wire: self.shapes.wires.len() as u32,
             killed: dead.map(|letter| self.port_of(letter).unwrap_or(NO_PORT)),
             zeros_used,
+            is_turned: false,
             is_even: false,
+            line: self.line,
         };
         shape_move.killed.sort_unstable();
 
@@ -303,7 +337,8 @@ impl Lister<'_> {
             let hash = |id: ShapeId| self.shapes.get(id).hash;
             let order = (hash(left), &self.wires[0]).cmp(&(hash(right), &self.wires[1]));
             shape_move.is_even = order.is_eq();
-            if order.is_gt() {
+            shape_move.is_turned = order.is_gt();
+            if shape_move.is_turned {
                 (shape_move.left, shape_move.right) = (right, Some(left));
                 self.wires.swap(0, 1);
             }

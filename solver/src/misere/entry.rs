@@ -77,7 +77,7 @@ impl Search<'_> {
     }
 
     /// Replaces fragments by simpler ones and small lands by trees, and factors the trees.
-    fn take_in(&mut self, named: &MisereSum) -> Result<Sum, SearchError> {
+    pub(super) fn take_in(&mut self, named: &MisereSum) -> Result<Sum, SearchError> {
         let forest = &self.shared.forest;
         let (simpler, heap) = self.local.misere.mover.simplify(named.lands());
         let mut sum = Sum {

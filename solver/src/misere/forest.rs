@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hashbrown::HashMap;
 use parking_lot::RwLock;
-use sprouts_games::TreeName;
+use sprouts_games::{Nimber, TreeName};
 
 use super::genus::Genus;
 use crate::guide::hunch::TreeTraits;
@@ -24,9 +24,9 @@ impl TreeId {
 
 /// A tree written as `base`, or as `base + *1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Factored {
-    pub(super) base: TreeId,
-    pub(super) star: bool,
+pub(crate) struct Factored {
+    pub(crate) base: TreeId,
+    pub(crate) star: bool,
 }
 
 pub(crate) struct Tree {
@@ -35,11 +35,16 @@ pub(crate) struct Tree {
     pub(crate) options: Box<[TreeId]>,
     pub(crate) height: u16,
     pub(super) genus: Genus,
-    pub(super) factored: Factored,
+    pub(crate) factored: Factored,
     hunch: OnceLock<Hunch>,
 }
 
 impl Tree {
+    /// Whether it is a misère loss beside `heap`, which is at most one.
+    pub(crate) fn is_lost_beside(&self, heap: Nimber) -> bool {
+        self.genus.misere[0] == heap.0
+    }
+
     /// A forest has one guide, so the answer is kept.
     #[inline]
     pub(super) fn hunch(&self, weights: &MisereWeights) -> &Hunch {

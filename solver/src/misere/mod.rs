@@ -4,6 +4,7 @@ mod entry;
 mod expansion;
 mod forest;
 mod genus;
+mod hints;
 mod moves;
 mod reduce;
 mod search;

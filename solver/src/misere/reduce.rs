@@ -11,7 +11,7 @@ use crate::table::{MAX_VALUE, Table, salted};
 const TREE_SALT: u64 = 1 << 32;
 
 /// A land may become a tree with this many lives more than those that always do.
-const RIPE_LIVES: u32 = 4;
+pub(super) const RIPE_LIVES: u32 = 4;
 /// It must first be met in this many sums, and each pays for this many children of the tree.
 const RIPE_SUMS: u64 = 32;
 const WORK_PER_SUM: u64 = 20;

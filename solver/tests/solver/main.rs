@@ -6,6 +6,7 @@ mod guides;
 mod limits;
 mod minimax;
 mod misere;
+mod proofs;
 mod reference;
 mod roots;
 mod samples;

@@ -3,6 +3,8 @@
 mod room;
 mod sample;
 
+use std::fs::File;
+use std::io::Write;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 use std::{fmt, thread};
@@ -14,8 +16,9 @@ use sprouts_games::{GameId, Land, Play};
 use sprouts_solver::{Example, Fit, Guide, Lessons, STACK_SIZE, practise};
 
 use crate::args::Train;
+use crate::destination::Destination;
 use crate::failure::Failure;
-use crate::guide_file::{Destination, GuideName};
+use crate::guide_file::GuideName;
 use crate::settings::Settings;
 use crate::stop::Stop;
 use crate::{progress, text};
@@ -59,7 +62,11 @@ pub(super) async fn run(train: Train, settings: &Settings) -> Result<(), Failure
             1 => tracing::warn!("no round finished, so nothing was written"),
             _ => tracing::warn!("{} holds round {}", text::path(&out), round - 1),
         })?;
-        destination.save(&fit.guide)?;
+        let write = async |mut file: File| {
+            let written = file.write_all(&fit.guide.to_bytes());
+            written.map_err(|error| destination.failure(&error))
+        };
+        destination.save(write).await?;
         output.print(&Round {
             round,
             lessons: course.lessons.count(),

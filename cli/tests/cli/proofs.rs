@@ -1,0 +1,117 @@
+use std::fs::{self, File};
+
+use serde_json::Value;
+
+use crate::ENDLESS;
+use crate::process::{Process, column, count};
+use crate::sandbox::Sandbox;
+
+#[track_caller]
+fn assert_proves(sandbox: &Sandbox, answers: &[Value]) {
+    let proved = sandbox.lines("verify p");
+    for field in ["position", "play", "outcome", "winning_move"] {
+        assert_eq!(column(&proved, field), column(answers, field));
+    }
+    assert!(proved.iter().all(|line| line["proved"] == true));
+}
+
+fn text_of(sandbox: &Sandbox, name: &str) -> String {
+    let text = zstd::decode_all(File::open(sandbox.path(name)).unwrap());
+    String::from_utf8(text.unwrap()).unwrap()
+}
+
+#[test]
+fn verify_prints_what_solve_answered() {
+    let sandbox = Sandbox::new();
+    let targets = "1..9 '!' '12!' '0*4+0*4' '0*3+0*5+1a1a' '0*8.AB|0*3.AB'";
+    for options in ["", "--misere", "--nimber"] {
+        // The second time, the store has every answer.
+        for _ in 0..2 {
+            let answers = sandbox.lines(&format!("solve {targets} {options} --store s --proof p"));
+            assert_proves(&sandbox, &answers);
+            if options == "--nimber" {
+                let proved = sandbox.lines("verify p");
+                assert_eq!(column(&proved, "nimber"), column(&answers, "nimber"));
+            }
+            fs::remove_file(sandbox.path("p")).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_cluster_gives_a_proof() {
+    let sandbox = Sandbox::new();
+    let server = sandbox.coordinator("");
+    let _workers = [server.worker("a", 1), server.worker("b", 1)];
+    for question in ["16..17", "10 --misere"] {
+        assert_proves(
+            &sandbox,
+            &server.lines(&format!("solve {question} --proof p")),
+        );
+    }
+}
+
+#[test]
+fn verify_names_the_first_step_that_fails() {
+    let sandbox = Sandbox::new();
+    sandbox.lines("solve 6 --no-store --proof p");
+    let text = text_of(&sandbox, "p");
+    sandbox.write("plain", &text);
+    let shown = sandbox.run("verify plain").exits(0).stdout;
+    assert!(
+        shown.starts_with("proved  0*6  normal loss\nall "),
+        "{shown}"
+    );
+    let mut piped = sandbox.command("verify -");
+    piped.stdin(File::open(sandbox.path("p")).unwrap());
+    assert_eq!(Process::spawn(&mut piped).finish().exits(0).stdout, shown);
+
+    sandbox.write("forged", text.replace("answer 0*6", "answer 0*5"));
+    let line = text.lines().count() - 1;
+    let refused = sandbox.run("verify forged").exits(1);
+    assert_eq!(refused.stdout, "");
+    refused.says(&format!(
+        "forged is refused: line {line}: `answer 0*5 loss`"
+    ));
+
+    let bytes = fs::read(sandbox.path("p")).unwrap();
+    sandbox.write("cut", &bytes[..bytes.len() - 1]);
+    sandbox.run("verify cut").exits(1).says("cannot be read");
+    sandbox
+        .run("verify missing")
+        .exits(2)
+        .says("cannot read missing");
+    sandbox.run("verify .").exits(2).says("cannot read .");
+}
+
+#[test]
+fn shards_share_the_steps_and_prove_nothing_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.lines("solve 11 --no-store --proof p");
+    let whole = sandbox.line("verify p");
+    let shards = [1, 2, 3].map(|shard| sandbox.line(&format!("verify p --shard {shard}/3")));
+    let checked: u64 = shards.iter().map(|shard| count(shard, "checked")).sum();
+    assert_eq!(checked, count(&whole, "steps"));
+    for shard in &shards {
+        assert_eq!(shard["proved"], false);
+        assert_eq!(shard["sha256"], whole["sha256"]);
+    }
+    for bad in ["0/3", "4/3", "1", "1/0", "a/b"] {
+        let refused = sandbox.run(&format!("verify p --shard {bad}"));
+        refused.exits(2).says("from 1 to N");
+    }
+}
+
+#[test]
+fn a_proof_is_written_whole_or_not_at_all() {
+    let sandbox = Sandbox::new();
+    let early = sandbox.run(&format!("solve {ENDLESS} --no-store --proof nowhere/p"));
+    early.exits(2).says("cannot write nowhere/p");
+
+    sandbox.write("p", "an older proof");
+    let command = format!("solve 3 {ENDLESS} --no-store --proof p --timeout 1s");
+    sandbox.run(&command).exits(3);
+    assert_eq!(fs::read(sandbox.path("p")).unwrap(), b"an older proof");
+    fs::remove_file(sandbox.path("p")).unwrap();
+    assert!(sandbox.is_empty());
+}

@@ -1,0 +1,135 @@
+//! Making moves in a proof's sums.
+
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+use sprouts_games::{Children, Fingerprint, Land, Mover, Play, TooManyMoves};
+
+use super::Context;
+use super::sum::{Move, Piece, Sum};
+use crate::misere::{Forest, TreeId, TreeSums};
+
+/// In misère play, a proof replaces every land of up to this many lives by its tree, and no other.
+const TREE_LIVES: u32 = 8;
+
+/// One thread's plain moves and trees. It takes nothing from the table, so nothing on trust.
+pub(super) struct Board<'a> {
+    pub(super) forest: &'a Forest,
+    pub(super) play: Play,
+    pub(super) mover: Box<dyn Mover>,
+    small_lands: &'a Mutex<Vec<Land>>,
+    children: Children,
+    trees: HashMap<Fingerprint, TreeId>,
+    tree_sums: TreeSums,
+}
+
+/// A sum, and the lands that it stands for beyond its own.
+#[derive(Default)]
+pub(super) struct Reduced {
+    pub(super) sum: Sum,
+    /// They have become trees.
+    pub(super) small_lands: Vec<Piece>,
+}
+
+impl<'a> Board<'a> {
+    pub(super) fn new(context: &'a Context<'a>) -> Self {
+        let (shared, play) = (&context.solver.0, context.play);
+        let settings = &shared.settings;
+        Self {
+            forest: &shared.forest,
+            play,
+            mover: shared.game.rules().mover(settings.mover_memory()),
+            small_lands: &context.small_lands,
+            children: Children::default(),
+            trees: HashMap::new(),
+            tree_sums: TreeSums::new(settings.cache_memory() / 4),
+        }
+    }
+
+    pub(super) fn pieces(&mut self, lands: Vec<Land>) -> Vec<Piece> {
+        self.mover.glimpse(&lands, &mut self.children);
+        let glimpsed = lands.into_iter().zip(self.children.lands());
+        let pieces = glimpsed.map(|(land, glimpse)| Piece {
+            land,
+            fingerprint: glimpse.fingerprint,
+            lives: glimpse.lives,
+        });
+        pieces.collect()
+    }
+
+    /// Adds lands to `sum`. In normal play equal lands cancel, and in misère small ones are trees.
+    pub(super) fn add(&mut self, mut sum: Sum, lands: Vec<Land>) -> Result<Reduced, TooManyMoves> {
+        let mut small_lands = Vec::new();
+        for piece in self.pieces(lands) {
+            let found = sum.lands.binary_search_by(|it| it.land.cmp(&piece.land));
+            match (self.play, found) {
+                (Play::Normal, Ok(twin)) => drop(sum.lands.remove(twin)),
+                (Play::Misere, _) if piece.lives <= TREE_LIVES => {
+                    sum.add_tree(self.forest, self.tree_of(&piece)?);
+                    small_lands.push(piece);
+                }
+                (_, Ok(place) | Err(place)) => sum.lands.insert(place, piece),
+            }
+        }
+        Ok(Reduced { sum, small_lands })
+    }
+
+    pub(super) fn moves(&mut self, sum: &Sum) -> Result<Vec<Move>, TooManyMoves> {
+        let mut moves = sum.moves_beside_lands(self.forest);
+        for (place, Piece { land, .. }) in (0..).zip(&sum.lands) {
+            let children = &mut self.children;
+            self.mover.expand(land, children, &mut |_| false)?;
+            moves.extend((0..children.count()).map(|it| Move::Land(place, children.get(it).0)));
+        }
+        Ok(moves)
+    }
+
+    pub(super) fn after(&mut self, sum: &Sum, made: Move) -> Result<Reduced, TooManyMoves> {
+        let (mut sum, mut lands) = (sum.clone(), Vec::new());
+        match made {
+            Move::Heap(heap) => sum.heap = heap,
+            Move::Tree(place, option) => {
+                sum.trees.remove(place.into());
+                sum.add_tree(self.forest, option);
+            }
+            Move::Land(place, id) => {
+                lands = self.mover.play(&sum.lands.remove(place.into()).land, id);
+            }
+        }
+        self.add(sum, lands)
+    }
+
+    /// The lands of `sum` after a move in one of them, just as the move leaves them.
+    pub(super) fn lands_after(&mut self, sum: &Sum, made: Move) -> Option<Vec<Land>> {
+        let Move::Land(place, id) = made else {
+            return None;
+        };
+        let mut lands = sum.plain_lands();
+        let land = lands.remove(place.into());
+        lands.extend(self.mover.play(&land, id));
+        Some(lands)
+    }
+
+    /// The reduced tree of a small land.
+    pub(super) fn tree_of(&mut self, piece: &Piece) -> Result<TreeId, TooManyMoves> {
+        if let Some(&tree) = self.trees.get(&piece.fingerprint) {
+            return Ok(tree);
+        }
+        let alone = Sum::couple(piece.clone(), Default::default());
+        let mut options = Vec::new();
+        for made in self.moves(&alone)? {
+            let child = self.after(&alone, made)?.sum;
+            options.push(self.total(&child));
+        }
+        let tree = self.forest.reduce(options);
+        self.trees.insert(piece.fingerprint, tree);
+        self.small_lands.lock().push(piece.land.clone());
+        Ok(tree)
+    }
+
+    /// The reduced tree of a misère sum with no lands.
+    pub(super) fn total(&mut self, sum: &Sum) -> TreeId {
+        let star = sum.heap.below().map(|_| TreeId::STAR);
+        let trees = sum.trees.iter().copied().chain(star);
+        self.tree_sums.total(self.forest, trees)
+    }
+}

@@ -1,0 +1,167 @@
+//! One draft of a proof. It goes from the largest sums down, so that all that could share a reply
+//! choose together.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+
+use hashbrown::HashMap;
+use sprouts_games::Play;
+
+use super::crew::Crew;
+use super::graph::{Graph, Lost, LostId, Won, WonId};
+use super::needs::{Choice, Expansion, Need};
+use super::prices::Prices;
+use super::sum::{Key, Sum};
+use super::{Context, ProofError};
+
+/// The sums that are worked on at once. More would take memory and share little more.
+const BATCH: usize = 4_096;
+/// Roughly what a sum takes in a graph, with its map half empty and about to double.
+const NODE_BYTES: usize = 200;
+
+/// The open sums of one size.
+#[derive(Default)]
+struct Level {
+    lost: Vec<LostId>,
+    won: Vec<(WonId, Sum)>,
+}
+
+pub(super) struct Draft<'a> {
+    context: &'a Context<'a>,
+    prices: &'a Prices,
+    graph: Graph,
+    open: BTreeMap<u32, Level>,
+    bytes: usize,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn make(
+        context: &'a Context<'a>,
+        crew: &mut Crew<'_>,
+        prices: &'a Prices,
+        roots: &[Need],
+    ) -> Result<Graph, ProofError> {
+        let mut draft = Self {
+            context,
+            prices,
+            graph: Graph::default(),
+            open: BTreeMap::new(),
+            bytes: 0,
+        };
+        draft.graph.roots = roots.iter().map(|it| draft.add_lost(it.clone())).collect();
+        while let Some(mut level) = draft.open.last_entry() {
+            let Level { lost, won } = level.get_mut();
+            if !lost.is_empty() {
+                let batch = lost.split_off(lost.len().saturating_sub(BATCH / 16));
+                draft.expand(crew, batch)?;
+            } else if !won.is_empty() {
+                let batch = won.split_off(won.len().saturating_sub(BATCH));
+                draft.answer(crew, batch)?;
+            } else {
+                level.remove();
+            }
+            if draft.bytes > context.memory {
+                return Err(ProofError::OutOfMemory);
+            }
+            (context.progress.lost_sums).store(draft.graph.lost.len() as u64, Relaxed);
+        }
+        Ok(draft.graph)
+    }
+
+    fn add_lost(&mut self, need: Need) -> LostId {
+        let (key, sum) = match need {
+            Need::Present(id) => return id,
+            Need::New { key, sum } => (key, sum),
+        };
+        let graph = &mut self.graph;
+        *graph.lost_ids.entry(key).or_insert_with(|| {
+            let (id, size) = (graph.lost.len() as LostId, self.context.size(&sum));
+            self.bytes += NODE_BYTES + sum.bytes();
+            self.open.entry(size).or_default().lost.push(id);
+            graph.lost.push(Lost {
+                sum,
+                key,
+                size,
+                needs: Vec::new(),
+                children: Vec::new(),
+            });
+            id
+        })
+    }
+
+    fn add_won(&mut self, sum: Sum) -> WonId {
+        let (graph, context) = (&mut self.graph, self.context);
+        let key = sum.key(&context.solver.0.forest);
+        *graph.won_ids.entry(key).or_insert_with(|| {
+            let id = graph.won.len() as WonId;
+            graph.won.push(Won {
+                land: (context.play == Play::Normal).then(|| sum.lands[0].key()),
+                reply: None,
+                needs: Box::default(),
+            });
+            self.bytes += NODE_BYTES + sum.bytes();
+            let level = self.open.entry(context.size(&sum)).or_default();
+            level.won.push((id, sum));
+            id
+        })
+    }
+
+    fn expand(&mut self, crew: &mut Crew<'_>, batch: Vec<LostId>) -> Result<(), ProofError> {
+        let graph = &self.graph;
+        let expansions = crew.map(&batch, |scout, &id| scout.expand(graph, id))?;
+        for (id, Expansion { needs, won }) in batch.into_iter().zip(expansions) {
+            let needs = distinct(needs.into_iter().map(|need| self.add_lost(need)));
+            let children = distinct(won.into_iter().map(|sum| self.add_won(sum)));
+            self.bytes += size_of_val(&needs[..]) + size_of_val(&children[..]);
+            let lost = &mut self.graph.lost[id as usize];
+            (lost.needs, lost.children) = (needs, children);
+        }
+        Ok(())
+    }
+
+    /// Gives each sum the reply that looks cheapest, given those chosen before it.
+    fn answer(&mut self, crew: &mut Crew<'_>, batch: Vec<(WonId, Sum)>) -> Result<(), ProofError> {
+        let graph = &self.graph;
+        let choices = crew.map(&batch, |scout, (_, sum)| scout.choices(graph, sum))?;
+        let mut bidders: HashMap<Key, usize> = HashMap::new();
+        for choices in &choices {
+            let needs = choices.iter().flat_map(|choice| &choice.needs);
+            for key in distinct(needs.filter_map(Need::new_key)) {
+                *bidders.entry(key).or_default() += 1;
+            }
+        }
+        let mut open: Vec<_> = batch.into_iter().zip(choices).collect();
+        // One with no alternative goes first, since others may as well use what it needs.
+        open.sort_by_key(|(_, choices)| choices.len());
+        for ((id, sum), choices) in open {
+            self.bytes -= sum.bytes();
+            let priced = choices
+                .into_iter()
+                .map(|it| (self.price(&it, &bidders), it));
+            if let Some((_, Choice { reply, needs })) = priced.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                let needs = needs.into_iter().map(|need| self.add_lost(need)).collect();
+                let won = &mut self.graph.won[id as usize];
+                (won.reply, won.needs) = (Some(reply), needs);
+            }
+        }
+        Ok(())
+    }
+
+    fn price(&self, choice: &Choice, bidders: &HashMap<Key, usize>) -> f32 {
+        let prices = choice.needs.iter().map(|need| match need {
+            Need::New { key, sum } if !self.graph.lost_ids.contains_key(key) => {
+                self.prices.of(*key, self.context.size(sum), bidders[key])
+            }
+            _ => 0.0,
+        });
+        prices.sum()
+    }
+}
+
+fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items.shrink_to_fit();
+    items
+}

@@ -1,0 +1,236 @@
+//! Writing out the proof of answers that a search has found.
+//!
+//! The table and the store say which moves win, but the proof is walked down to the last move, so
+//! a wrong fact can stop it and never get into it. `docs/proofs.md` has the method.
+
+mod board;
+mod crew;
+mod draft;
+mod graph;
+mod needs;
+mod prices;
+mod scout;
+mod stand_ins;
+mod sum;
+mod text;
+
+use std::io::{self, Write};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use parking_lot::Mutex;
+use sprouts_games::{GameId, Land, Nimber, Outcome, Play, Position, Subject, TooManyMoves};
+use thiserror::Error;
+
+use self::crew::Crew;
+use self::draft::Draft;
+use self::graph::Graph;
+use self::needs::Need;
+use self::prices::Prices;
+use self::scout::Scout;
+use self::stand_ins::StandIns;
+pub(crate) use self::sum::Move;
+use self::sum::Sum;
+use self::text::Writer;
+use crate::{Proved, SearchError, Settings, Solver};
+
+/// Each draft chooses its replies by what they cost the one before. Later ones gain a few percent.
+const MOST_DRAFTS: u64 = 6;
+/// No draft but the second starts once the drafts have answered this many won sums.
+const ENOUGH_WON_SUMS: usize = 500_000;
+
+/// What one proof is to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Claims {
+    /// The game.
+    pub game: GameId,
+    /// The kind of play.
+    pub play: Play,
+    /// The answers, in order.
+    pub answers: Vec<Claim>,
+}
+
+/// An answer to be proved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// The position.
+    pub position: Position,
+    /// Who wins it.
+    pub outcome: Outcome,
+    /// Its nimber, if that is to be proved too.
+    pub nimber: Option<Nimber>,
+    /// For a win with a move left: a lost position one move later.
+    pub winning_move: Option<Position>,
+}
+
+/// The store and the workers behind a proof. Calls may block, and an error ends the proof.
+pub trait Backing: Sync {
+    /// The stored facts about `subjects`.
+    fn look_up(&self, subjects: &[Subject]) -> Result<Vec<Proved>, String>;
+
+    /// The answer of a job on `position`, in the proof's kind of play.
+    fn solve(&self, position: &Position) -> Result<Claim, String>;
+}
+
+/// How far a proof has come. Any thread may read it.
+#[derive(Debug, Default)]
+pub struct ProofProgress {
+    /// The draft in hand, from 1. It is 0 while the best is written out.
+    pub draft: AtomicU64,
+    /// The lost sums in it so far.
+    pub lost_sums: AtomicU64,
+}
+
+/// Why there is no proof.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum ProofError {
+    /// What the claims and the store say about this sum cannot all be true.
+    #[error("what is known about {0} contradicts itself")]
+    Refuted(String),
+    /// The graph of the proof is too large.
+    #[error("the proof does not fit in the memory given")]
+    OutOfMemory,
+    /// It was told to stop.
+    #[error("the proof was stopped")]
+    Stopped,
+    /// The [`Backing`] failed.
+    #[error("{0}")]
+    Backing(String),
+    /// A step cannot be searched.
+    #[error(transparent)]
+    Search(#[from] SearchError),
+    /// The text cannot be written.
+    #[error(transparent)]
+    Write(#[from] io::Error),
+}
+
+impl From<TooManyMoves> for ProofError {
+    fn from(error: TooManyMoves) -> Self {
+        Self::Search(error.into())
+    }
+}
+
+/// What all threads of one proof share.
+struct Context<'a> {
+    solver: Solver,
+    play: Play,
+    /// For one draft.
+    memory: usize,
+    backing: &'a dyn Backing,
+    progress: &'a ProofProgress,
+    stop: &'a AtomicBool,
+    /// The lands that have become trees since `stand_ins` last looked.
+    small_lands: Mutex<Vec<Land>>,
+    stand_ins: Mutex<StandIns>,
+}
+
+impl Context<'_> {
+    fn go_on(&self) -> Result<(), ProofError> {
+        match self.stop.load(Relaxed) {
+            true => Err(ProofError::Stopped),
+            false => Ok(()),
+        }
+    }
+
+    fn size(&self, sum: &Sum) -> u32 {
+        sum.size(&self.solver.0.forest, self.play)
+    }
+
+    fn refuted(&self, sum: &Sum) -> ProofError {
+        self.refuted_position(&sum.plain_lands().into_iter().collect())
+    }
+
+    fn refuted_position(&self, position: &Position) -> ProofError {
+        ProofError::Refuted(self.solver.0.game.rules().text(position))
+    }
+}
+
+/// Writes one proof of all `claims` to `out`, uncompressed, and returns its number of lost sums.
+/// It runs on `settings.threads` threads, this one included, which needs
+/// [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
+pub fn write_proof(
+    claims: &Claims,
+    settings: &Settings,
+    backing: &dyn Backing,
+    progress: &ProofProgress,
+    stop: &AtomicBool,
+    out: &mut dyn Write,
+) -> Result<usize, ProofError> {
+    let Claims {
+        game,
+        play,
+        ref answers,
+    } = *claims;
+    // A third each for the search, the draft in hand and the best one so far.
+    let search_settings = Settings {
+        memory: settings.memory / 3,
+        publish_cost: u64::MAX,
+        loss_discount: 1,
+        ..settings.clone()
+    };
+    let context = Context {
+        solver: Solver::new(game, &search_settings),
+        play,
+        memory: settings.memory / 3,
+        backing,
+        progress,
+        stop,
+        small_lands: Mutex::default(),
+        stand_ins: Mutex::default(),
+    };
+    let mut crew = Crew::new(&context);
+    let roots = crew.map(answers, root_needs)?.concat();
+
+    let (lost_sums, graph) = best_draft(&context, &mut crew, &roots)?;
+    progress.draft.store(0, Relaxed);
+    Writer::write(&context, &mut crew.scouts[0].board, &graph, answers, out)?;
+    Ok(lost_sums)
+}
+
+/// The draft with the fewest lost sums, and their number.
+fn best_draft(
+    context: &Context<'_>,
+    crew: &mut Crew<'_>,
+    roots: &[Need],
+) -> Result<(usize, Graph), ProofError> {
+    let (mut prices, mut won_sums) = (Prices::default(), 0);
+    let mut best = (usize::MAX, Graph::default());
+    for draft in 1..=MOST_DRAFTS {
+        context.progress.draft.store(draft, Relaxed);
+        let graph = match Draft::make(context, crew, &prices, roots) {
+            Err(ProofError::OutOfMemory) if draft > 1 => break,
+            graph => graph?,
+        };
+        let steps = graph.steps();
+        prices.learn(&graph, &steps);
+        won_sums += graph.won.len();
+        let has_settled = steps.len() == best.0;
+        if steps.len() < best.0 {
+            best = (steps.len(), graph);
+        }
+        if has_settled || (draft > 1 && won_sums > ENOUGH_WON_SUMS) {
+            break;
+        }
+    }
+    Ok(best)
+}
+
+/// A position is lost beside its nimber, and so is what its winning move leaves.
+fn root_needs(scout: &mut Scout<'_>, claim: &Claim) -> Result<Vec<Need>, ProofError> {
+    let own = claim
+        .nimber
+        .or((claim.outcome == Outcome::Loss).then_some(Nimber::ZERO));
+    let own = own.map(|heap| (&claim.position, heap));
+    let after_move = claim.winning_move.as_ref().map(|it| (it, Nimber::ZERO));
+    let mut needs = Vec::new();
+    for (position, heap) in own.into_iter().chain(after_move) {
+        let beside = Sum {
+            heap,
+            ..Sum::default()
+        };
+        let sum = scout.board.add(beside, position.lands().into())?.sum;
+        needs.extend(scout.loss_needs(&Graph::default(), sum)?);
+    }
+    Ok(needs)
+}
