@@ -117,6 +117,8 @@ Examples:
         #[command(flatten)]
         timeout: Timeout,
         #[command(flatten)]
+        threads: Threads,
+        #[command(flatten)]
         memory: Memory,
     },
     /// Hold the store, take jobs and hand out tasks

@@ -1,12 +1,17 @@
 //! Counts the distinct game trees below a position. Nearly any slip in the rules changes them.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use fastrand::Rng;
 use hashbrown::{HashMap, HashSet};
+use parking_lot::Mutex;
 use sprouts_games::{Children, GameId, Glimpse, Land, Mover, Position, TooManyMoves};
 use thiserror::Error;
 
+use crate::Settings;
 use crate::misere::{Forest, TreeId};
+use crate::threads::side_by_side;
 
 /// Counts among all positions reachable from one, sums and the empty position included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,31 +43,62 @@ const ENTRY_BYTES: usize = 100;
 /// What a child takes while its parent is open.
 const CHILD_BYTES: usize = 300;
 
+/// Each thread keeps most of the positions for itself, so more would cost memory for little.
+const MOST_THREADS: usize = 4;
+
 /// Names a position, whatever the order of its lands.
 fn name_of(lands: &[Glimpse]) -> u128 {
     let names = lands.iter().map(|land| land.fingerprint.0);
     names.map(bytemuck::cast).fold(0, u128::wrapping_add)
 }
 
-struct Counter<'a> {
-    mover: Box<dyn Mover>,
+/// What the threads have found.
+#[derive(Default)]
+struct Tally {
     /// For each position's name, its game tree.
     positions: HashMap<u128, u32>,
     /// Game trees by their sorted options.
     trees: HashMap<Box<[u32]>, u32>,
     /// For each game tree, its reduced tree.
     reduced: Vec<TreeId>,
+}
+
+struct Shared<'a> {
+    tally: Mutex<Tally>,
     forest: Forest,
-    spare_lists: Vec<Children>,
-    bytes: usize,
+    bytes: AtomicUsize,
     memory: usize,
     stop: &'a AtomicBool,
 }
 
+/// Every thread walks the whole game in an order of its own, and skips what others have finished.
+struct Counter<'a> {
+    shared: &'a Shared<'a>,
+    mover: Box<dyn Mover>,
+    order: Rng,
+    /// The part of the tally that this thread has met, which it reads without a lock.
+    positions: HashMap<u128, u32>,
+    spare_lists: Vec<Children>,
+}
+
 impl Counter<'_> {
+    fn known(&mut self, name: u128) -> Option<u32> {
+        self.positions.get(&name).copied().or_else(|| {
+            let tree = *self.shared.tally.lock().positions.get(&name)?;
+            self.remember(name, tree);
+            Some(tree)
+        })
+    }
+
+    fn remember(&mut self, name: u128, tree: u32) {
+        self.shared.bytes.fetch_add(ENTRY_BYTES, Relaxed);
+        self.positions.insert(name, tree);
+    }
+
     /// The game tree of a position that has not been met before.
     fn tree_of(&mut self, lands: &[Land]) -> Result<u32, CensusError> {
-        if self.stop.load(Ordering::Relaxed) {
+        let shared = self.shared;
+        if shared.stop.load(Relaxed) {
             return Err(CensusError::Stopped);
         }
         let mut children = self.spare_lists.pop().unwrap_or_default();
@@ -72,70 +108,82 @@ impl Counter<'_> {
         let mut options = Vec::new();
         for (place, land) in lands.iter().enumerate() {
             self.mover.expand(land, &mut children, &mut |_| false)?;
-            let held = children.count() * CHILD_BYTES;
-            self.bytes += held;
-            if self.bytes + self.forest.memory() > self.memory {
+            let (count, held) = (children.count(), children.count() * CHILD_BYTES);
+            if shared.bytes.fetch_add(held, Relaxed) + held + shared.forest.memory() > shared.memory
+            {
                 return Err(CensusError::OutOfMemory);
             }
-            let rest = name.wrapping_sub(names[place]);
-            for (id, made) in (0..children.count()).map(|index| children.get(index)) {
-                options.push(
-                    match self.positions.get(&rest.wrapping_add(name_of(made))) {
-                        Some(&tree) => tree,
-                        None => {
-                            let made = self.mover.play(land, id);
-                            self.tree_of(&[&lands[..place], &lands[place + 1..], &made].concat())?
-                        }
-                    },
-                );
+            let (rest, first) = (name.wrapping_sub(names[place]), self.order.usize(..=count));
+            for (id, made) in (first..count).chain(0..first).map(|it| children.get(it)) {
+                options.push(match self.known(rest.wrapping_add(name_of(made))) {
+                    Some(tree) => tree,
+                    None => {
+                        let made = self.mover.play(land, id);
+                        self.tree_of(&[&lands[..place], &lands[place + 1..], &made].concat())?
+                    }
+                });
             }
-            self.bytes -= held;
+            shared.bytes.fetch_sub(held, Relaxed);
         }
         self.spare_lists.push(children);
-        let tree = self.tree_with(options);
-        self.bytes += ENTRY_BYTES;
-        self.positions.insert(name, tree);
-        Ok(tree)
-    }
-
-    fn tree_with(&mut self, mut options: Vec<u32>) -> u32 {
         options.sort_unstable();
         options.dedup();
-        *self
-            .trees
-            .entry(options.into())
-            .or_insert_with_key(|options| {
-                self.bytes += ENTRY_BYTES + size_of_val(&options[..]);
-                let reduced = options.iter().map(|&option| self.reduced[option as usize]);
-                self.reduced.push(self.forest.reduce(reduced.collect()));
-                self.reduced.len() as u32 - 1
-            })
+        let tree = shared.enter(name, options);
+        self.remember(name, tree);
+        Ok(tree)
     }
 }
 
-/// Walks every position below `position`, within `memory` bytes and until `stop` is set. The
-/// thread needs [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
+impl Shared<'_> {
+    /// Returns the game tree of the position, whose `options` are sorted and distinct.
+    fn enter(&self, name: u128, options: Vec<u32>) -> u32 {
+        let Tally {
+            positions,
+            trees,
+            reduced,
+        } = &mut *self.tally.lock();
+        let tree = *trees.entry(options.into()).or_insert_with_key(|options| {
+            self.bytes
+                .fetch_add(ENTRY_BYTES + size_of_val(&options[..]), Relaxed);
+            let options = options.iter().map(|&option| reduced[option as usize]);
+            reduced.push(self.forest.reduce(options.collect()));
+            reduced.len() as u32 - 1
+        });
+        self.bytes.fetch_add(ENTRY_BYTES, Relaxed);
+        positions.insert(name, tree);
+        tree
+    }
+}
+
+/// Walks every position below `position`, within the memory and threads of `settings` and until
+/// `stop` is set. The thread needs [`STACK_SIZE`](crate::STACK_SIZE) bytes of stack.
 pub fn census(
     game: GameId,
     position: &Position,
-    memory: usize,
+    settings: &Settings,
     stop: &AtomicBool,
 ) -> Result<Census, CensusError> {
-    let mut counter = Counter {
-        mover: game.rules().mover(memory / 8),
-        positions: HashMap::new(),
-        trees: HashMap::new(),
-        reduced: Vec::new(),
+    let (memory, threads) = (settings.memory, settings.threads.clamp(1, MOST_THREADS));
+    let shared = Shared {
+        tally: Mutex::default(),
         forest: Forest::new(),
-        spare_lists: Vec::new(),
-        bytes: memory / 8,
+        bytes: (memory / 8).into(),
         memory,
         stop,
     };
-    counter.tree_of(position.lands())?;
+    let counters = (0..threads as u64).map(|seed| Counter {
+        shared: &shared,
+        mover: game.rules().mover(memory / 8 / threads),
+        order: Rng::with_seed(seed),
+        positions: HashMap::new(),
+        spare_lists: Vec::new(),
+    });
+    let walks = side_by_side(counters, |mut counter| counter.tree_of(position.lands()));
+    walks.into_iter().try_for_each(|walk| walk.map(drop))?;
+    let tally = shared.tally.into_inner();
     Ok(Census {
-        positions: counter.positions.len() as u64,
-        trees: counter.trees.len() as u64,
-        reduced_trees: counter.reduced.iter().collect::<HashSet<_>>().len() as u64,
+        positions: tally.positions.len() as u64,
+        trees: tally.trees.len() as u64,
+        reduced_trees: tally.reduced.iter().collect::<HashSet<_>>().len() as u64,
     })
 }

@@ -30,6 +30,7 @@ mod settings;
 mod solver;
 mod table;
 mod team;
+mod threads;
 mod train;
 
 pub use census::{Census, CensusError, census};

@@ -7,7 +7,7 @@ use serde::Serialize;
 use sprouts_solver::CensusError;
 
 use crate::failure::Failure;
-use crate::memory::{self, Plan};
+use crate::memory::Plan;
 use crate::settings::Settings;
 use crate::stop::Stop;
 use crate::{targets, text};
@@ -15,10 +15,11 @@ use crate::{targets, text};
 pub(super) async fn run(target: OsString, settings: &Settings) -> Result<(), Failure> {
     let stop = Stop::listen(settings.timeout())?;
     let game = settings.game();
-    let plan = Plan::single(memory::total(settings))?;
+    let plan = Plan::worker(settings)?;
     for target in targets::read(game, vec![target], None, &stop).await? {
         let line = stop.bound_thread(move |stopped| {
-            let census = sprouts_solver::census(game, &target.position, plan.solver, stopped);
+            let solver = plan.solver_settings();
+            let census = sprouts_solver::census(game, &target.position, &solver, stopped);
             let census = census.map_err(|error| {
                 let advice = if error == CensusError::OutOfMemory {
                     "; raise --memory"

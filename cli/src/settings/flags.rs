@@ -50,10 +50,12 @@ pub(super) fn layer(cli: &Cli) -> Layer {
         Command::Census {
             game,
             timeout,
+            threads,
             memory,
             ..
         } => Layer {
             game: game.game,
+            threads: threads.threads,
             timeout: timeout.timeout,
             memory: memory.memory,
             ..common

@@ -2,11 +2,10 @@
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 
 use super::scout::Scout;
 use super::{Context, ProofError};
-use crate::STACK_SIZE;
+use crate::threads::side_by_side;
 
 pub(super) struct Crew<'a> {
     pub(super) scouts: Vec<Scout<'a>>,
@@ -40,25 +39,11 @@ impl<'a> Crew<'a> {
             }
             done
         };
-        let (first, others) = self.scouts.split_first_mut().expect("there is a scout");
-        let mut done = thread::scope(|scope| {
-            // If a thread cannot start, the others do its share.
-            let others = others.iter_mut().take(items.len().saturating_sub(1));
-            let started = others.filter_map(|scout| {
-                let builder = thread::Builder::new().stack_size(STACK_SIZE);
-                builder.spawn_scoped(scope, || take_turns(scout)).ok()
-            });
-            let started: Vec<_> = started.collect();
-            let mut done = take_turns(first);
-            for thread in started {
-                done.extend(
-                    thread
-                        .join()
-                        .unwrap_or_else(|it| std::panic::resume_unwind(it)),
-                );
-            }
-            done
-        });
+        let scouts = self.scouts.iter_mut().take(items.len());
+        let mut done: Vec<_> = side_by_side(scouts, take_turns)
+            .into_iter()
+            .flatten()
+            .collect();
         done.sort_unstable_by_key(|&(place, _)| place);
         done.into_iter().map(|(_, result)| result).collect()
     }

@@ -1,5 +1,5 @@
 use sprouts_games::{Node, Play};
-use sprouts_solver::{CensusError, census};
+use sprouts_solver::{CensusError, Settings, census};
 
 use crate::support::*;
 
@@ -50,10 +50,18 @@ fn benchmark_positions_have_their_outcomes() {
     }
 }
 
+fn two_threads(memory: usize) -> Settings {
+    Settings {
+        memory,
+        threads: 2,
+        ..Settings::default()
+    }
+}
+
 #[test]
 fn the_census_counts_the_known_trees() {
     for row in rows(include_str!("../../../testdata/census.tsv")) {
-        let found = census(GAME, &position(row[0]), 1 << 30, &NEVER).unwrap();
+        let found = census(GAME, &position(row[0]), &two_threads(1 << 30), &NEVER).unwrap();
         assert_eq!(
             [found.trees, found.reduced_trees].map(|n| n.to_string()),
             row[1..]
@@ -64,7 +72,7 @@ fn the_census_counts_the_known_trees() {
 #[test]
 fn a_census_that_does_not_fit_says_so() {
     assert_eq!(
-        census(GAME, &position("9"), 1 << 20, &NEVER),
+        census(GAME, &position("9"), &two_threads(1 << 20), &NEVER),
         Err(CensusError::OutOfMemory)
     );
 }
