@@ -38,9 +38,18 @@ pub enum StoreError {
     /// A tree was named before it was stored.
     #[error("tree {0} is not in the store")]
     UnknownTree(TreeName),
-    /// Facts came from a source that was never added.
+    /// The source was never added.
     #[error("source {0} is not in the store")]
     UnknownSource(SourceId),
+    /// The source can neither write nor be withdrawn again.
+    #[error("source {0} has been withdrawn already")]
+    Withdrawn(SourceId),
+    /// A withdrawal must wait.
+    #[error("an import or another withdrawal is being written; try again when it has ended")]
+    Busy,
+    /// The caller asked a long call to stop.
+    #[error("the call was stopped")]
+    Stopped,
     /// Something in the store cannot be read.
     #[error("the store is damaged: {0}")]
     Damaged(String),

@@ -7,7 +7,8 @@ use prost::Message;
 use rocksdb::{Direction, IteratorMode};
 use sprouts_games::{Fact, GameId, Subject, TreeName};
 
-use crate::layout::{Claim, Claims, FACTS, Header, LOG, LogEntry, split_game, subject_key};
+use crate::layout::{Claim, Claims, FACTS, LOG, LogEntry, read_fact, subject_key};
+use crate::store::Durability;
 use crate::{SourceId, Store, StoreError};
 
 /// A fact's place in the order of writing, from 1.
@@ -83,26 +84,28 @@ impl Store {
         }
         let subjects = Vec::from_iter(subjects);
 
-        self.change(|header, batch| {
-            if epoch.0 != header.epoch {
+        let keys = keys_of(game, &subjects);
+
+        self.amend(Durability::Usual, |ledger| {
+            if epoch.0 != ledger.header.epoch {
                 return Err(StoreError::WrongEpoch {
                     offered: epoch,
-                    current: Epoch(header.epoch),
+                    current: Epoch(ledger.header.epoch),
                 });
             }
-            if !(1..=header.last_source).contains(&source.0) {
-                return Err(StoreError::UnknownSource(source));
-            }
-            let histories = self.histories(game, &subjects)?;
-            let mut known: HashMap<_, _> = subjects.into_iter().zip(histories).collect();
+            self.live_source(source)?;
+            let mut known: HashMap<_, _> = subjects.into_iter().zip(self.claims(&keys)?).collect();
             let mut written = Written::default();
             for (subject, fact, cost) in facts {
-                let is_missing = |tree: &&TreeName| known[&Subject::Tree(**tree)].is_empty();
+                let is_missing = |tree: &&TreeName| {
+                    let claims = &known[&Subject::Tree(**tree)];
+                    !claims.iter().any(|claim| ledger.header.shows(claim))
+                };
                 if let Some(&tree) = fact.trees().iter().find(is_missing) {
                     return Err(StoreError::UnknownTree(tree));
                 }
-                let key = subject_key(game, &subject);
-                let history = known.entry(subject).or_default();
+                let claims = known.entry(subject.clone()).or_default();
+                let history = decode(game, &subject, claims, |claim| ledger.header.shows(claim))?;
                 if let Some(stored) = history.iter().find(|old| old.fact.contradicts(&fact)) {
                     written.conflicts.push(Conflict {
                         stored: stored.clone(),
@@ -110,30 +113,13 @@ impl Store {
                         offered_by: source,
                     });
                 } else if !history.iter().any(|old| old.fact == fact || old.is_final()) {
-                    let sequence = header.count(&fact);
-                    let stored = StoredFact {
-                        game,
-                        fact,
-                        cost,
-                        source,
-                        sequence,
-                        epoch,
-                    };
-                    history.push(stored.clone());
-                    let claims = Claims {
-                        claims: history.iter().map(StoredFact::claim).collect(),
-                    };
-                    batch.put_cf(self.family(FACTS), &key, claims.encode_to_vec());
-                    let entry = LogEntry {
-                        subject_key: key,
-                        claim: stored.claim(),
-                    };
-                    batch.put_cf(
-                        self.family(LOG),
-                        sequence.0.to_be_bytes(),
-                        entry.encode_to_vec(),
-                    );
-                    written.new.push(stored);
+                    let key = subject_key(game, &subject);
+                    let claim = ledger.log(&key, fact.to_value(), cost, source);
+                    ledger.count(&key, &claim, 1)?;
+                    written.new.push(StoredFact::new(game, fact, &claim));
+                    claims.push(claim);
+                    ledger.drop_reproved(&key, claims)?;
+                    ledger.put(&key, claims);
                 }
             }
             Ok(written)
@@ -149,8 +135,8 @@ impl Store {
     ) -> Result<Vec<StoredFact>, StoreError> {
         let mut found = Vec::new();
         for mut history in self.histories(game, subjects)? {
-            match history.pop_if(|last| last.is_final()) {
-                Some(last) => found.push(last),
+            match history.iter().position(StoredFact::is_final) {
+                Some(place) => found.push(history.swap_remove(place)),
                 None => found.append(&mut history),
             }
         }
@@ -166,8 +152,9 @@ impl Store {
             level.retain(|&name| seen.insert(name));
             let subjects: Vec<_> = level.iter().copied().map(Subject::Tree).collect();
             let mut options = Vec::new();
-            for (name, mut history) in level.into_iter().zip(self.histories(game, &subjects)?) {
-                let tree = history.pop().ok_or(StoreError::UnknownTree(name))?;
+            for (name, history) in level.into_iter().zip(self.histories(game, &subjects)?) {
+                let oldest = history.into_iter().next();
+                let tree = oldest.ok_or(StoreError::UnknownTree(name))?;
                 options.extend(tree.fact.trees());
                 trees.push(tree);
             }
@@ -184,80 +171,93 @@ impl Store {
         sequence: Sequence,
         limit: usize,
     ) -> Result<Vec<StoredFact>, StoreError> {
-        let first = sequence.0.saturating_add(1).to_be_bytes();
+        let header = self.header();
+        let is_shown = |entry: &Result<LogEntry, _>| match entry {
+            Ok(entry) => header.shows(&entry.claim),
+            Err(_) => true,
+        };
+        let shown = self.log_after(sequence.0).filter(is_shown);
+        shown.take(limit).map(|entry| entry?.to_fact()).collect()
+    }
+
+    /// The log as it is now, with what is pending or hidden.
+    pub(crate) fn log_after(
+        &self,
+        sequence: u64,
+    ) -> impl Iterator<Item = Result<LogEntry, StoreError>> {
+        let first = sequence.saturating_add(1).to_be_bytes();
         let from_first = IteratorMode::From(&first, Direction::Forward);
         let rows = self.db.iterator_cf(self.family(LOG), from_first);
-        rows.take(limit)
-            .map(|row| {
-                let entry = LogEntry::decode(&*row?.1)?;
-                let (game, key) = split_game(&entry.subject_key)?;
-                StoredFact::from_claim(game, Subject::from_key(game, key)?, &entry.claim)
-            })
+        rows.map(|row| Ok(LogEntry::decode(&*row?.1)?))
+    }
+
+    /// For each subject's key, all its claims, oldest first.
+    pub(crate) fn claims(&self, keys: &[impl AsRef<[u8]>]) -> Result<Vec<Vec<Claim>>, StoreError> {
+        let values = self
+            .db
+            .batched_multi_get_cf(self.family(FACTS), keys, false);
+        values
+            .into_iter()
+            .map(|value| Ok(Claims::decode(value?.as_deref().unwrap_or_default())?.claims))
             .collect()
     }
 
-    /// For each subject, all its facts, oldest first.
+    /// For each subject, the facts that readers may see, oldest first.
     fn histories(
         &self,
         game: GameId,
         subjects: &[Subject],
     ) -> Result<Vec<Vec<StoredFact>>, StoreError> {
-        let keys: Vec<_> = subjects
-            .iter()
-            .map(|subject| subject_key(game, subject))
-            .collect();
-        let values = self
-            .db
-            .batched_multi_get_cf(self.family(FACTS), &keys, false);
-        let history = |(subject, value): (&Subject, Result<Option<_>, rocksdb::Error>)| {
-            let value: Option<rocksdb::DBPinnableSlice<'_>> = value?;
-            let claims = Claims::decode(value.as_deref().unwrap_or_default())?.claims;
-            let stored = |claim| StoredFact::from_claim(game, subject.clone(), claim);
-            claims.iter().map(stored).collect()
+        let header = self.header();
+        let claims = self.claims(&keys_of(game, subjects))?;
+        let history = |(subject, claims): (_, Vec<_>)| {
+            decode(game, subject, &claims, |claim| header.shows(claim))
         };
-        subjects.iter().zip(values).map(history).collect()
+        subjects.iter().zip(claims).map(history).collect()
     }
 }
 
+fn keys_of(game: GameId, subjects: &[Subject]) -> Vec<Vec<u8>> {
+    let key = |subject| subject_key(game, subject);
+    subjects.iter().map(key).collect()
+}
+
+fn decode(
+    game: GameId,
+    subject: &Subject,
+    claims: &[Claim],
+    is_wanted: impl Fn(&Claim) -> bool,
+) -> Result<Vec<StoredFact>, StoreError> {
+    let wanted = claims.iter().filter(|claim| is_wanted(claim));
+    wanted
+        .map(|claim| {
+            let fact = Fact::from_value(subject.clone(), &claim.value)?;
+            Ok(StoredFact::new(game, fact, claim))
+        })
+        .collect()
+}
+
 impl StoredFact {
-    /// Whether the fact says all there is to know of its subject.
-    fn is_final(&self) -> bool {
-        !matches!(self.fact, Fact::NotNimber(..))
-    }
-
-    fn claim(&self) -> Claim {
-        Claim {
-            value: self.fact.to_value(),
-            cost: self.cost,
-            source: self.source.0,
-            sequence: self.sequence.0,
-            epoch: self.epoch.0,
-        }
-    }
-
-    fn from_claim(game: GameId, subject: Subject, claim: &Claim) -> Result<Self, StoreError> {
-        Ok(Self {
+    fn new(game: GameId, fact: Fact, claim: &Claim) -> Self {
+        Self {
             game,
-            fact: Fact::from_value(subject, &claim.value)?,
+            fact,
             cost: claim.cost,
             source: SourceId(claim.source),
             sequence: Sequence(claim.sequence),
             epoch: Epoch(claim.epoch),
-        })
+        }
+    }
+
+    /// Whether the fact says all there is to know of its subject.
+    fn is_final(&self) -> bool {
+        !matches!(self.fact, Fact::NotNimber(..))
     }
 }
 
-impl Header {
-    /// Counts a new fact, and numbers it.
-    fn count(&mut self, fact: &Fact) -> Sequence {
-        *match fact {
-            Fact::Nimber(..) => &mut self.nimbers,
-            Fact::NotNimber(..) => &mut self.not_nimbers,
-            Fact::LandTree(..) => &mut self.land_trees,
-            Fact::Tree(_) => &mut self.trees,
-            Fact::Misere(..) => &mut self.misere_outcomes,
-        } += 1;
-        self.last_sequence += 1;
-        Sequence(self.last_sequence)
+impl LogEntry {
+    pub(crate) fn to_fact(&self) -> Result<StoredFact, StoreError> {
+        let (game, fact) = read_fact(&self.subject_key, &self.claim.value)?;
+        Ok(StoredFact::new(game, fact, &self.claim))
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use sprouts_games::KEY_VERSION;
@@ -27,8 +27,9 @@ pub(crate) fn claim(folder: &Path) -> Result<File, StoreError> {
     }
     let mut marker = File::options()
         .read(true)
-        .append(true)
+        .write(true)
         .create(true)
+        .truncate(false)
         .open(path)?;
     marker.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => StoreError::Held,
@@ -37,13 +38,20 @@ pub(crate) fn claim(folder: &Path) -> Result<File, StoreError> {
 
     let mut text = Vec::new();
     (&marker).take(LONGEST_MARKER).read_to_end(&mut text)?;
-    if text.is_empty() && !has_data(folder)? {
-        marker.write_all(format!("format {FORMAT}\nkeys {KEY_VERSION}\n").as_bytes())?;
+    let is_new = text.is_empty() && !has_data(folder)?;
+    if is_new || checked_format(&String::from_utf8_lossy(&text))? < FORMAT {
+        // In place, since the file is the lock. From here on, older programs keep out.
+        let text = marker_text();
+        marker.rewind()?;
+        marker.write_all(text.as_bytes())?;
+        marker.set_len(text.len() as u64)?;
         marker.sync_all()?;
-    } else {
-        check_versions(&String::from_utf8_lossy(&text))?;
     }
     Ok(marker)
+}
+
+pub(crate) fn marker_text() -> String {
+    format!("format {FORMAT}\nkeys {KEY_VERSION}\n")
 }
 
 /// Whether the folder has any of RocksDB's tables or logs.
@@ -74,7 +82,7 @@ fn holds(folder: &Path, wanted: impl Fn(&Path) -> bool) -> io::Result<bool> {
     Ok(false)
 }
 
-fn check_versions(marker: &str) -> Result<(), StoreError> {
+fn checked_format(marker: &str) -> Result<u32, StoreError> {
     let version = |name: &str| {
         let mut values = marker.lines().filter_map(|line| line.strip_prefix(name));
         let version = values.next().and_then(|value| value.trim().parse().ok());
@@ -86,7 +94,7 @@ fn check_versions(marker: &str) -> Result<(), StoreError> {
         return Err(StoreError::NewerFormat(format));
     }
     match version("keys")? {
-        KEY_VERSION => Ok(()),
+        KEY_VERSION => Ok(format),
         other => Err(StoreError::OtherKeys(other)),
     }
 }

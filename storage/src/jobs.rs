@@ -5,11 +5,11 @@ use std::fmt;
 use std::time::Duration;
 
 use prost::Message;
-use rocksdb::{Direction, IteratorMode, ReadOptions};
+use rocksdb::WriteBatch;
 use sprouts_games::{GameId, Nimber, Outcome, Play, Position};
 
 use crate::layout::{Header, JobRecord, Table, read_number, split_game};
-use crate::{Store, StoreError};
+use crate::{Sequence, SourceId, Store, StoreError};
 
 const NORMAL_GOAL: u8 = 0;
 const MISERE_GOAL: u8 = 1;
@@ -109,21 +109,15 @@ impl Store {
             let mut seen = HashSet::new();
             for job in jobs {
                 let key = Table::Jobs.numbered(job.id.0);
-                let record = job.to_record(header);
                 if seen.insert(job.id) && self.db.get_pinned(&key)?.is_none() {
                     header.jobs += 1;
                     header.last_job = header.last_job.max(job.id.0);
                     batch.put(
-                        Table::Questions.key(&record.question),
+                        Table::Questions.key(job.question.to_key()),
                         job.id.0.to_be_bytes(),
                     );
                 }
-                batch.put(key, record.encode_to_vec());
-                let open = Table::OpenJobs.numbered(job.id.0);
-                match job.state {
-                    JobState::Queued | JobState::Running => batch.put(open, []),
-                    _ => batch.delete(open),
-                }
+                job.put(header, batch);
             }
             Ok(())
         })
@@ -159,18 +153,34 @@ impl Store {
     }
 
     fn listed_in(&self, table: Table, after: JobId, limit: usize) -> Result<Vec<Job>, StoreError> {
-        let first = table.numbered(after.0.saturating_add(1));
-        let mut options = ReadOptions::default();
-        options.set_iterate_upper_bound(table.end());
-        let rows = self
-            .db
-            .iterator_opt(IteratorMode::From(&first, Direction::Forward), options);
-        rows.take(limit)
+        self.rows_after(table, after.0)
+            .take(limit)
             .map(|row| {
-                let job = self.job(JobId(read_number(&row?.0[1..])?))?;
+                let job = self.job(JobId(row?.0))?;
                 job.ok_or_else(|| StoreError::damaged("a listed job is missing"))
             })
             .collect()
+    }
+
+    /// The jobs that were solved or failed since `source` was added, which was after `sequence`.
+    pub(crate) fn jobs_ended_since(
+        &self,
+        source: SourceId,
+        sequence: Sequence,
+    ) -> Result<Vec<Job>, StoreError> {
+        let mut jobs = Vec::new();
+        for row in self.rows_after(Table::Jobs, 0) {
+            let (id, value) = row?;
+            let record = JobRecord::decode(&*value)?;
+            let is_later = match record.last_source {
+                Some(last) => last >= source.0,
+                None => record.sequence >= sequence.0,
+            };
+            if is_later && matches!(record.state, WON | LOST | FAILED) {
+                jobs.push(Job::from_record(JobId(id), record)?);
+            }
+        }
+        Ok(jobs)
     }
 }
 
@@ -202,6 +212,16 @@ impl Question {
 }
 
 impl Job {
+    pub(crate) fn put(&self, header: &Header, batch: &mut WriteBatch) {
+        let record = self.to_record(header).encode_to_vec();
+        batch.put(Table::Jobs.numbered(self.id.0), record);
+        let open = Table::OpenJobs.numbered(self.id.0);
+        match self.state {
+            JobState::Queued | JobState::Running => batch.put(open, []),
+            _ => batch.delete(open),
+        }
+    }
+
     fn to_record(&self, header: &Header) -> JobRecord {
         let mut record = JobRecord {
             question: self.question.to_key(),
@@ -210,6 +230,7 @@ impl Job {
             micros: self.work.time.as_micros().try_into().unwrap_or(u64::MAX),
             sequence: header.last_sequence,
             epoch: header.epoch,
+            last_source: Some(header.last_source),
             ..JobRecord::default()
         };
         record.state = match &self.state {

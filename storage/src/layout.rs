@@ -3,7 +3,7 @@
 //! Values are Protocol Buffers, so a field can be added without a new format. Never reuse a tag.
 
 use prost::Message;
-use sprouts_games::{GameId, Subject};
+use sprouts_games::{Fact, GameId, Subject};
 
 use crate::StoreError;
 
@@ -49,6 +49,14 @@ pub(crate) fn subject_key(game: GameId, subject: &Subject) -> Vec<u8> {
     [&[game.code()], &subject.to_key()[..]].concat()
 }
 
+pub(crate) fn read_fact(subject_key: &[u8], value: &[u8]) -> Result<(GameId, Fact), StoreError> {
+    let (game, key) = split_game(subject_key)?;
+    Ok((
+        game,
+        Fact::from_value(Subject::from_key(game, key)?, value)?,
+    ))
+}
+
 /// Splits off the game that a key starts with.
 pub(crate) fn split_game(key: &[u8]) -> Result<(GameId, &[u8]), StoreError> {
     key.split_first()
@@ -81,10 +89,100 @@ pub(crate) struct Header {
     pub(crate) trees: u64,
     #[prost(uint64, tag = "11")]
     pub(crate) misere_outcomes: u64,
+    /// Hidden facts of all kinds. The five counts above leave them out.
+    #[prost(uint64, tag = "12")]
+    pub(crate) hidden: u64,
+    /// Numbers up to `last_source` whose import is pending, or has failed.
+    #[prost(uint64, tag = "13")]
+    pub(crate) unused_sources: u64,
+    #[prost(message, optional, tag = "14")]
+    pub(crate) veil: Option<Veil>,
+    /// Whether each source counts its facts, which format 1 did not.
+    #[prost(bool, tag = "15")]
+    pub(crate) sources_count: bool,
+}
+
+impl Header {
+    /// Whether readers may see the claim. The header must be read before the claim.
+    pub(crate) fn shows(&self, claim: &Claim) -> bool {
+        let is_veiled = |veil: Veil| veil.removes(claim) || veil.hides(claim);
+        !claim.hidden && claim.sequence <= self.last_sequence && !self.veil.is_some_and(is_veiled)
+    }
+
+    /// Whether the claim is of an import that is not complete.
+    pub(crate) fn is_pending(&self, claim: &Claim) -> bool {
+        self.veil
+            .is_some_and(|veil| veil.is_import && veil.removes(claim))
+    }
+
+    pub(crate) fn count_of(&mut self, kind: Kind) -> &mut u64 {
+        match kind {
+            Kind::Nimber => &mut self.nimbers,
+            Kind::NotNimber => &mut self.not_nimbers,
+            Kind::LandTree => &mut self.land_trees,
+            Kind::Tree => &mut self.trees,
+            Kind::Misere => &mut self.misere_outcomes,
+        }
+    }
+}
+
+/// Puts any number of claims out of sight in one write, until a sweep has dealt with each.
+#[derive(Clone, Copy, PartialEq, Message)]
+pub(crate) struct Veil {
+    /// The sources whose claims go.
+    #[prost(uint64, tag = "1")]
+    pub(crate) first_source: u64,
+    #[prost(uint64, tag = "2")]
+    pub(crate) last_source: u64,
+    /// The stretch of the log that is still to sweep.
+    #[prost(uint64, tag = "3")]
+    pub(crate) after: u64,
+    #[prost(uint64, tag = "4")]
+    pub(crate) through: u64,
+    /// Whether other sources' claims in that stretch are hidden.
+    #[prost(bool, tag = "5")]
+    pub(crate) hides_others: bool,
+    /// The claims that go are pending, so nothing counts them yet.
+    #[prost(bool, tag = "6")]
+    pub(crate) is_import: bool,
+}
+
+impl Veil {
+    pub(crate) fn removes(&self, claim: &Claim) -> bool {
+        (self.first_source..=self.last_source).contains(&claim.source)
+    }
+
+    pub(crate) fn hides(&self, claim: &Claim) -> bool {
+        self.hides_others && self.after < claim.sequence && claim.sequence <= self.through
+    }
+}
+
+/// The variant of a [`Fact`], for passes that are too long to decode each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Nimber,
+    NotNimber,
+    LandTree,
+    Tree,
+    Misere,
+}
+
+impl Kind {
+    /// Reads the leading bytes that `docs/notation.md` gives for facts.
+    pub(crate) fn of(subject_key: &[u8], value: &[u8]) -> Result<Self, StoreError> {
+        match (subject_key.get(1), value.first()) {
+            (Some(0), Some(1)) => Ok(Self::Nimber),
+            (Some(0), Some(0)) => Ok(Self::NotNimber),
+            (Some(1), _) => Ok(Self::LandTree),
+            (Some(2), _) => Ok(Self::Tree),
+            (Some(3), _) => Ok(Self::Misere),
+            _ => Err(StoreError::damaged("a fact is of an unknown kind")),
+        }
+    }
 }
 
 /// One fact, without its subject.
-#[derive(Clone, Message)]
+#[derive(Clone, PartialEq, Message)]
 pub(crate) struct Claim {
     #[prost(bytes = "vec", tag = "1")]
     pub(crate) value: Vec<u8>,
@@ -96,6 +194,9 @@ pub(crate) struct Claim {
     pub(crate) sequence: u64,
     #[prost(uint64, tag = "5")]
     pub(crate) epoch: u64,
+    /// It may rest on a source that was withdrawn.
+    #[prost(bool, tag = "6")]
+    pub(crate) hidden: bool,
 }
 
 /// All facts about one subject, oldest first.
@@ -125,6 +226,12 @@ pub(crate) struct SourceRecord {
     /// None of the source's facts comes at or before this sequence number.
     #[prost(uint64, tag = "4")]
     pub(crate) after_sequence: u64,
+    #[prost(uint64, tag = "5")]
+    pub(crate) facts: u64,
+    #[prost(uint64, tag = "6")]
+    pub(crate) hidden: u64,
+    #[prost(bool, tag = "7")]
+    pub(crate) withdrawn: bool,
 }
 
 #[derive(Message)]
@@ -152,4 +259,7 @@ pub(crate) struct JobRecord {
     pub(crate) sequence: u64,
     #[prost(uint64, tag = "10")]
     pub(crate) epoch: u64,
+    /// The newest source at that time. Format 1 did not record it.
+    #[prost(uint64, optional, tag = "11")]
+    pub(crate) last_source: Option<u64>,
 }

@@ -24,15 +24,19 @@ mod facts;
 mod folder;
 mod jobs;
 mod layout;
+mod ledger;
 mod sources;
 mod store;
 mod tuning;
+mod upgrade;
+mod withdraw;
 
 pub use error::StoreError;
 pub use facts::{Conflict, Epoch, Sequence, StoredFact, Written};
 pub use jobs::{Answer, Goal, Job, JobId, JobState, Question, Work};
 pub use sources::{Source, SourceId, SourceKind};
 pub use store::{Stats, Store};
+pub use withdraw::Withdrawal;
 
-/// The layout of the store that this build writes. It refuses a later one.
-pub const FORMAT: u32 = 1;
+/// The layout of the store that this build writes. It upgrades an earlier one, and refuses a later.
+pub const FORMAT: u32 = 2;

@@ -39,6 +39,12 @@ pub struct Source {
     pub name: String,
     /// The epoch in which it was added.
     pub epoch: Epoch,
+    /// The facts that it wrote first, without the hidden ones.
+    pub facts: u64,
+    /// Its facts that the withdrawal of another source has hidden.
+    pub hidden: u64,
+    /// Whether it was withdrawn.
+    pub withdrawn: bool,
 }
 
 impl Store {
@@ -51,6 +57,7 @@ impl Store {
                 name: name.to_owned(),
                 epoch: header.epoch,
                 after_sequence: header.last_sequence,
+                ..SourceRecord::default()
             };
             batch.put(
                 Table::Sources.numbered(header.last_source),
@@ -62,9 +69,23 @@ impl Store {
 
     /// The source with this number.
     pub fn source(&self, id: SourceId) -> Result<Option<Source>, StoreError> {
-        let Some(record) = self.read::<SourceRecord>(Table::Sources.numbered(id.0))? else {
-            return Ok(None);
-        };
+        let record = self.read(Table::Sources.numbered(id.0))?;
+        record.map(|record| Source::new(id, record)).transpose()
+    }
+
+    /// Up to `limit` sources with numbers above `id`, in order. A failed import leaves a gap.
+    pub fn sources_after(&self, id: SourceId, limit: usize) -> Result<Vec<Source>, StoreError> {
+        let rows = self.rows_after(Table::Sources, id.0).take(limit);
+        rows.map(|row| {
+            let (id, value) = row?;
+            Source::new(SourceId(id), SourceRecord::decode(&*value)?)
+        })
+        .collect()
+    }
+}
+
+impl Source {
+    fn new(id: SourceId, record: SourceRecord) -> Result<Self, StoreError> {
         let kind = [
             SourceKind::Worker,
             SourceKind::Coordinator,
@@ -73,11 +94,14 @@ impl Store {
         .into_iter()
         .find(|&kind| kind as u32 == record.kind)
         .ok_or_else(|| StoreError::damaged("a source is of an unknown kind"))?;
-        Ok(Some(Source {
+        Ok(Self {
             id,
             kind,
             name: record.name,
             epoch: Epoch(record.epoch),
-        }))
+            facts: record.facts,
+            hidden: record.hidden,
+            withdrawn: record.withdrawn,
+        })
     }
 }

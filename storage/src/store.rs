@@ -8,11 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use prost::Message;
-use rocksdb::{ColumnFamily, DB, DEFAULT_COLUMN_FAMILY_NAME, WriteBatch, WriteOptions};
+use rocksdb::{
+    ColumnFamily, DB, DEFAULT_COLUMN_FAMILY_NAME, Direction, IteratorMode, ReadOptions, WriteBatch,
+    WriteOptions,
+};
 use sprouts_games::KEY_VERSION;
 use tempfile::TempDir;
 
-use crate::layout::{FACTS, Header, LOG, Table};
+use crate::layout::{FACTS, Header, LOG, Table, read_number};
 use crate::{Epoch, FORMAT, JobId, Sequence, StoreError, folder, tuning};
 
 /// A RocksDB database of facts and jobs, which one process holds at a time.
@@ -21,7 +24,10 @@ pub struct Store {
     pub(crate) db: DB,
     home: Home,
     /// Held from a writer's first read to its write.
-    writing: Mutex<()>,
+    pub(crate) writing: Mutex<()>,
+    /// Held by whoever works under the header's veil, of which there is one.
+    pub(crate) veiling: Mutex<()>,
+    pub(crate) stops_sweeping: AtomicBool,
     /// As last written. It has a lock of its own, so that readers never wait for the disk.
     header: Mutex<Header>,
     defers_syncs: AtomicBool,
@@ -30,6 +36,15 @@ pub struct Store {
 enum Home {
     Kept { _lock: File },
     Temporary { _folder: TempDir },
+}
+
+/// When a write reaches the disk. Writes reach it in order.
+#[derive(Clone, Copy)]
+pub(crate) enum Durability {
+    /// Now, unless syncs are deferred.
+    Usual,
+    Now,
+    Later,
 }
 
 /// What a store holds.
@@ -41,7 +56,7 @@ pub struct Stats {
     pub key_version: u32,
     /// The current epoch.
     pub epoch: Epoch,
-    /// Facts of all kinds.
+    /// Facts of all kinds, without the hidden ones.
     pub facts: u64,
     /// Lands whose nimber is known.
     pub nimbers: u64,
@@ -53,6 +68,8 @@ pub struct Stats {
     pub trees: u64,
     /// Misère outcomes.
     pub misere_outcomes: u64,
+    /// Facts that a withdrawal has hidden, and that have not been stored again.
+    pub hidden: u64,
     /// Jobs in any state.
     pub jobs: u64,
     /// Sources of facts.
@@ -87,6 +104,8 @@ impl Store {
             db: DB::open_cf_with_opts(&options, folder, families)?,
             home,
             writing: Mutex::default(),
+            veiling: Mutex::default(),
+            stops_sweeping: AtomicBool::new(false),
             header: Mutex::default(),
             defers_syncs: AtomicBool::new(false),
         };
@@ -95,9 +114,12 @@ impl Store {
             None => store.change(|header, _| {
                 header.id = RandomState::new().hash_one(folder);
                 header.epoch = 1;
+                header.sources_count = true;
                 Ok(())
             })?,
         }
+        store.upgrade()?;
+        store.sweep()?;
         Ok(store)
     }
 
@@ -146,7 +168,9 @@ impl Store {
             misere_outcomes,
             jobs,
             epoch,
+            hidden,
             last_source,
+            unused_sources,
             ..
         } = self.header();
         Stats {
@@ -159,8 +183,9 @@ impl Store {
             land_trees,
             trees,
             misere_outcomes,
+            hidden,
             jobs,
-            sources: last_source,
+            sources: last_source - unused_sources,
             bytes: folder::size(self.db.path()),
         }
     }
@@ -178,7 +203,7 @@ impl Store {
         Ok(self.db.get(Table::Checkpoint.key([]))?)
     }
 
-    fn header(&self) -> Header {
+    pub(crate) fn header(&self) -> Header {
         *self.header.lock()
     }
 
@@ -193,9 +218,35 @@ impl Store {
         Ok(value.map(|bytes| M::decode(&*bytes)).transpose()?)
     }
 
+    /// The numbered rows of `table` above `number`, in order.
+    pub(crate) fn rows_after(
+        &self,
+        table: Table,
+        number: u64,
+    ) -> impl Iterator<Item = Result<(u64, Box<[u8]>), StoreError>> {
+        let first = table.numbered(number.saturating_add(1));
+        let mut options = ReadOptions::default();
+        options.set_iterate_upper_bound(table.end());
+        let rows = self
+            .db
+            .iterator_opt(IteratorMode::From(&first, Direction::Forward), options);
+        rows.map(|row| {
+            let (key, value) = row?;
+            Ok((read_number(&key[1..])?, value))
+        })
+    }
+
     /// Runs `prepare` with no other writer about, then writes its batch and header as one.
     pub(crate) fn change<T>(
         &self,
+        prepare: impl FnOnce(&mut Header, &mut WriteBatch) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        self.write(Durability::Usual, prepare)
+    }
+
+    pub(crate) fn write<T>(
+        &self,
+        durability: Durability,
         prepare: impl FnOnce(&mut Header, &mut WriteBatch) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
         let _writing = self.writing.lock();
@@ -204,8 +255,13 @@ impl Store {
         let result = prepare(&mut header, &mut batch)?;
         if !batch.is_empty() || header != self.header() {
             batch.put(Table::Header.key([]), header.encode_to_vec());
+            let syncs = match durability {
+                Durability::Usual => !self.defers_syncs.load(Ordering::Relaxed),
+                Durability::Now => true,
+                Durability::Later => false,
+            };
             let mut options = WriteOptions::default();
-            options.set_sync(self.is_kept() && !self.defers_syncs.load(Ordering::Relaxed));
+            options.set_sync(syncs && self.is_kept());
             self.db.write_opt(batch, &options)?;
             *self.header.lock() = header;
         }

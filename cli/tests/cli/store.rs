@@ -24,7 +24,7 @@ fn a_solved_question_costs_nothing_the_next_time() {
         }
     }
     let stats = sandbox.line("store stats");
-    assert_eq!((count(&stats, "format"), count(&stats, "jobs")), (1, 3));
+    assert_eq!((count(&stats, "format"), count(&stats, "jobs")), (2, 3));
 }
 
 #[test]
@@ -78,12 +78,12 @@ fn a_held_store_is_left_out_only_if_it_is_the_default() {
 fn a_newer_store_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.line("solve 3 --store store");
-    sandbox.write("store/SPROUTS-STORE", "format 2\nkeys 1\n");
+    sandbox.write("store/SPROUTS-STORE", "format 3\nkeys 1\n");
     for command in ["solve 3", "store stats", "coordinator --listen 127.0.0.1:0"] {
         sandbox
             .run(&format!("{command} --store store"))
             .exits(1)
-            .says("format 2, which is newer");
+            .says("format 3, which is newer");
     }
 }
 

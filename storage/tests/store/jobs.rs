@@ -5,7 +5,7 @@ use sprouts_storage::{Answer, Goal, Job, JobId, JobState, Question, Work};
 
 use crate::{GAME, open, start};
 
-fn job(id: u64, goal: Goal, spots: usize, state: JobState) -> Job {
+pub(crate) fn job(id: u64, goal: Goal, spots: usize, state: JobState) -> Job {
     Job {
         id: JobId(id),
         question: Question {

@@ -1,0 +1,125 @@
+//! Taking facts out: a veil covers them in one write, and a sweep then deals with each.
+
+use std::sync::atomic::Ordering;
+
+use crate::layout::{LogEntry, Table, Veil};
+use crate::ledger::Ledger;
+use crate::store::Durability;
+use crate::{Epoch, Job, JobState, Sequence, SourceId, SourceKind, Store, StoreError};
+
+/// Facts in one write of a long pass. Other writers wait for no more than that.
+pub(crate) const PAGE: usize = 4_096;
+
+/// What withdrawing a source did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Withdrawal {
+    /// The epoch that has begun.
+    pub epoch: Epoch,
+    /// The source's own facts, which are gone.
+    pub removed: u64,
+    /// The jobs that were solved or failed since the source was added. They are queued again.
+    pub reopened: Vec<Job>,
+}
+
+impl Store {
+    /// Starts a new epoch without `source`: its facts go, and all that were written since it was
+    /// added are hidden. This is on disk when it returns, whatever the size of the store, but the
+    /// counts are right only after a [`sweep`](Self::sweep).
+    pub fn withdraw(&self, source: SourceId) -> Result<Withdrawal, StoreError> {
+        let _veiling = self.veiling.try_lock().ok_or(StoreError::Busy)?;
+        self.amend(Durability::Now, |ledger| {
+            if ledger.header.veil.is_some() {
+                return Err(StoreError::Busy);
+            }
+            let record = self.live_source(source)?;
+            ledger.source(source)?.withdrawn = true;
+            // An import acts through its facts alone, while a worker also reports on tasks.
+            let is_relied_on = record.kind != SourceKind::Import as u32 || record.facts > 0;
+            ledger.header.epoch += 1;
+            ledger.header.veil = Some(Veil {
+                first_source: source.0,
+                last_source: source.0,
+                after: record.after_sequence,
+                through: ledger.header.last_sequence,
+                hides_others: is_relied_on,
+                is_import: false,
+            });
+            ledger.batch.delete(Table::Checkpoint.key([]));
+            let mut reopened = Vec::new();
+            if is_relied_on {
+                reopened = self.jobs_ended_since(source, Sequence(record.after_sequence))?;
+            }
+            for job in &mut reopened {
+                job.state = JobState::Queued;
+                job.put(ledger.header, ledger.batch);
+            }
+            Ok(Withdrawal {
+                epoch: Epoch(ledger.header.epoch),
+                removed: record.facts + record.hidden,
+                reopened,
+            })
+        })
+    }
+
+    /// Finishes a withdrawal, or clears away a failed import, while others read and write.
+    /// Opening a store does this too.
+    pub fn sweep(&self) -> Result<(), StoreError> {
+        let _veiling = self.veiling.lock();
+        self.lift_veil()
+    }
+
+    /// Makes every sweep, now or later, leave its work to the next opening.
+    pub fn stop_sweeping(&self) {
+        self.stops_sweeping.store(true, Ordering::Relaxed);
+    }
+
+    /// The caller holds `veiling`.
+    pub(crate) fn lift_veil(&self) -> Result<(), StoreError> {
+        while let Some(veil) = self.header().veil {
+            if self.stops_sweeping.load(Ordering::Relaxed) {
+                return Err(StoreError::Stopped);
+            }
+            self.amend(Durability::Later, |ledger| {
+                let end = self.sweep_page(ledger, veil.after, veil.through)?;
+                ledger.header.veil = end.map(|after| Veil { after, ..veil });
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Puts in order the subjects of the log's next entries. Gives the last, unless there is none.
+    pub(crate) fn sweep_page(
+        &self,
+        ledger: &mut Ledger<'_>,
+        after: u64,
+        through: u64,
+    ) -> Result<Option<u64>, StoreError> {
+        let page = self.log_after(after).take(PAGE);
+        let mut page = page.collect::<Result<Vec<LogEntry>, _>>()?;
+        page.retain(|entry| entry.claim.sequence <= through);
+        let end = page.last().map(|entry| entry.claim.sequence);
+        let mut keys: Vec<_> = page.into_iter().map(|entry| entry.subject_key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+
+        let veil = ledger.header.veil.unwrap_or_default();
+        for (key, claims) in keys.iter().zip(self.claims(&keys)?) {
+            let mut kept = Vec::new();
+            for claim in claims.iter().cloned() {
+                if veil.removes(&claim) {
+                    ledger.forget(key, &claim)?;
+                } else if veil.hides(&claim) && !claim.hidden {
+                    kept.push(ledger.hide(key, claim)?);
+                } else {
+                    kept.push(claim);
+                }
+            }
+            ledger.drop_reproved(key, &mut kept)?;
+            if kept != claims {
+                ledger.put(key, &mut kept);
+            }
+        }
+        Ok(end)
+    }
+}

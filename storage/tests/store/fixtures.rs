@@ -1,0 +1,64 @@
+//! Stores that earlier versions wrote. Every version must open them, so they never change.
+
+use std::fs;
+use std::path::Path;
+
+use sprouts_games::{Outcome, Play};
+use sprouts_storage::{FORMAT, Goal, JobState, Question, SourceId, Store};
+use tempfile::TempDir;
+
+use crate::{GAME, assert_counts, nimber, open, shown, start};
+
+fn copy_of(fixture: &str) -> TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    for file in fs::read_dir(fixtures.join(fixture)).unwrap() {
+        let file = file.unwrap();
+        fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
+    }
+    copy
+}
+
+fn answer(store: &Store, spots: usize, play: Play) -> Option<Outcome> {
+    let question = Question {
+        game: GAME,
+        position: start(spots),
+        goal: Goal::Outcome(play),
+    };
+    match store.job_for(&question).unwrap().unwrap().state {
+        JobState::Solved(answer) => Some(answer.outcome),
+        _ => None,
+    }
+}
+
+/// It was written by `solve 2..9`, `solve 7 --misere` and `solve 8 --misere`.
+#[test]
+fn format_1_is_upgraded_whole() {
+    let folder = copy_of("format-1");
+    for _ in 0..2 {
+        let store = open(folder.path()).unwrap();
+        let stats = store.stats();
+        assert_eq!((stats.facts, stats.land_trees, stats.jobs), (63, 1, 10));
+        assert_counts(&store);
+        assert!(shown(&store).contains(&nimber(8, 0)));
+        assert_eq!(answer(&store, 9, Play::Normal), Some(Outcome::Win));
+        assert_eq!(answer(&store, 8, Play::Misere), Some(Outcome::Loss));
+    }
+    let marker = fs::read_to_string(folder.path().join("SPROUTS-STORE")).unwrap();
+    assert!(marker.starts_with(&format!("format {FORMAT}\n")));
+}
+
+#[test]
+fn a_source_of_format_1_can_be_withdrawn() {
+    let folder = copy_of("format-1");
+    let store = open(folder.path()).unwrap();
+    let last = store
+        .source(SourceId(store.stats().sources))
+        .unwrap()
+        .unwrap();
+    assert_eq!(store.withdraw(last.id).unwrap().removed, last.facts);
+    store.sweep().unwrap();
+    assert_counts(&store);
+    assert_eq!(answer(&store, 9, Play::Normal), Some(Outcome::Win));
+    assert_eq!(answer(&store, 8, Play::Misere), None);
+}
