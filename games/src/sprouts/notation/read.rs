@@ -1,9 +1,8 @@
 //! Text to regions, with the column of the first fault.
 
+use std::fmt;
 use std::iter::Peekable;
 use std::str::Chars;
-
-use hashbrown::HashMap;
 
 use super::super::region::{END, FIRST_LETTER, ONE, Region, Spot, TWO};
 use super::super::{MAX_LIVES, MAX_SPOTS};
@@ -12,18 +11,42 @@ use crate::ParseError;
 /// Several times the longest position.
 const MAX_BYTES: usize = 100_000;
 const MAX_LETTER_NUMBER: usize = 99_999;
+/// Room for this many regions, letters or spots spares an import most reallocations.
+const USUAL_COUNT: usize = 16;
+
+/// A letter as it was typed.
+#[derive(Clone, Copy)]
+struct Name {
+    letter: char,
+    number: usize,
+}
+
+impl Name {
+    fn takes_number(letter: char) -> bool {
+        matches!(letter, 'm' | 'n' | 'Z')
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Self::takes_number(self.letter) {
+            true => write!(f, "{}({})", self.letter, self.number),
+            false => write!(f, "{}", self.letter),
+        }
+    }
+}
 
 /// A letter's first sighting.
 struct Sighting {
     spot: Spot,
     column: usize,
-    typed: String,
+    typed: Name,
     region: usize,
     is_paired: bool,
 }
 
-/// The letters of one boundary or one land, by their number.
-type Names = HashMap<usize, Sighting>;
+/// The letters of one boundary or one land, in order. They are few enough to search.
+type Names = Vec<Sighting>;
 
 struct Parser<'a> {
     chars: Peekable<Chars<'a>>,
@@ -40,8 +63,7 @@ fn fault<T>(column: usize, reason: impl Into<String>) -> Result<T, ParseError> {
 }
 
 fn check_paired(names: &Names, rule: &str) -> Result<(), ParseError> {
-    let lone = names.values().filter(|first| !first.is_paired);
-    match lone.min_by_key(|first| first.column) {
+    match names.iter().find(|first| !first.is_paired) {
         Some(first) => fault(
             first.column,
             format!("`{}` is seen only once; {rule}", first.typed),
@@ -59,7 +81,7 @@ pub(in super::super) fn read(text: &str) -> Result<Vec<Region>, ParseError> {
         column: 1,
         lives: 0,
         letters: 0,
-        regions: Vec::new(),
+        regions: Vec::with_capacity(USUAL_COUNT),
     };
     let parsed = parser.position();
     if text.len() > MAX_BYTES && parser.chars.peek().is_none() {
@@ -139,7 +161,7 @@ impl Parser<'_> {
     }
 
     fn land(&mut self) -> Result<(), ParseError> {
-        let mut upper = Names::new();
+        let mut upper = Names::with_capacity(USUAL_COUNT);
         let mut region = Region::default();
         loop {
             self.boundary(&mut region, &mut upper)?;
@@ -187,6 +209,9 @@ impl Parser<'_> {
             return self.end_boundary();
         }
 
+        if region.spots.is_empty() {
+            region.spots.reserve(USUAL_COUNT);
+        }
         let mut lower = Names::new();
         let mut open = Vec::new();
         loop {
@@ -241,7 +266,7 @@ impl Parser<'_> {
         names: &'n mut Names,
     ) -> Result<&'n Sighting, ParseError> {
         let column = self.column - 1;
-        let (number, typed) = if matches!(letter, 'm' | 'n' | 'Z') {
+        let number = if Name::takes_number(letter) {
             if self.next_if(|&next| next == '(').is_none() {
                 return fault(
                     column,
@@ -252,29 +277,26 @@ impl Parser<'_> {
             if self.next_if(|&next| next == ')').is_none() {
                 return self.unexpected("`)`");
             }
-            (number, format!("{letter}({number})"))
+            number
         } else {
-            let number = letter.to_ascii_lowercase() as usize - 'a' as usize + 1;
-            (number, letter.into())
+            letter.to_ascii_lowercase() as usize - 'a' as usize + 1
         };
-        match names.get_mut(&number) {
-            Some(first) if first.is_paired => {
-                return fault(column, format!("`{typed}` is seen a third time"));
-            }
-            Some(first) => first.is_paired = true,
-            None => {
-                self.add_lives(1, column)?;
-                let first = Sighting {
-                    spot: FIRST_LETTER + self.letters,
-                    column,
-                    typed,
-                    region: self.regions.len(),
-                    is_paired: false,
-                };
-                self.letters += 1;
-                names.insert(number, first);
-            }
+        let typed = Name { letter, number };
+        let Some(place) = names.iter().rposition(|first| first.typed.number == number) else {
+            self.add_lives(1, column)?;
+            let spot = FIRST_LETTER + self.letters;
+            self.letters += 1;
+            return Ok(names.push_mut(Sighting {
+                spot,
+                column,
+                typed,
+                region: self.regions.len(),
+                is_paired: false,
+            }));
+        };
+        if std::mem::replace(&mut names[place].is_paired, true) {
+            return fault(column, format!("`{typed}` is seen a third time"));
         }
-        Ok(&names[&number])
+        Ok(&names[place])
     }
 }

@@ -1,37 +1,41 @@
 //! Regions to text.
 
-use hashbrown::HashMap;
-
 use super::super::region::{ONE, Region, Spot, TWO, boundaries};
 use super::{LOWER_LETTERS, UPPER_LETTERS};
 
+#[derive(Clone, Copy)]
 enum Piece {
-    Text(String),
+    Mark(char),
+    Zeros(u16),
     Lower(usize),
     Upper(usize),
 }
 
-fn number_of(letter: Spot, names: &mut HashMap<Spot, usize>) -> usize {
-    let next = names.len();
-    *names.entry(letter).or_insert(next)
+/// Letters are numbered from 0, as they are first seen.
+fn number_of(letter: Spot, seen: &mut Vec<Spot>) -> usize {
+    seen.iter()
+        .rposition(|&it| it == letter)
+        .unwrap_or_else(|| {
+            seen.push(letter);
+            seen.len() - 1
+        })
 }
 
 fn add_land(land: &[Region], pieces: &mut Vec<Piece>) {
-    let text = |text: &str| Piece::Text(text.into());
-    let mut upper = HashMap::new();
+    let (mut upper, mut lower) = (Vec::with_capacity(UPPER_LETTERS), Vec::new());
     for (index, region) in land.iter().enumerate() {
-        pieces.extend((index > 0).then(|| text("|")));
+        pieces.extend((index > 0).then_some(Piece::Mark('|')));
         match region.zeros {
             0 => {}
-            1 => pieces.push(text("0")),
-            zeros => pieces.push(text(&format!("0*{zeros}"))),
+            1 => pieces.push(Piece::Mark('0')),
+            zeros => pieces.push(Piece::Zeros(zeros)),
         }
         for (index, boundary) in boundaries(&region.spots).enumerate() {
-            pieces.extend((index > 0 || region.zeros > 0).then(|| text(".")));
-            let mut lower = HashMap::new();
+            pieces.extend((index > 0 || region.zeros > 0).then_some(Piece::Mark('.')));
+            lower.clear();
             pieces.extend(boundary.iter().map(|&spot| match spot {
-                ONE => text("1"),
-                TWO => text("2"),
+                ONE => Piece::Mark('1'),
+                TWO => Piece::Mark('2'),
                 _ if boundary.iter().filter(|&&other| other == spot).count() == 2 => {
                     Piece::Lower(number_of(spot, &mut lower))
                 }
@@ -42,9 +46,10 @@ fn add_land(land: &[Region], pieces: &mut Vec<Piece>) {
 }
 
 pub(in super::super) fn write(lands: &[Vec<Region>]) -> String {
-    let mut pieces = Vec::new();
+    let most_pieces = lands.iter().flatten().map(|region| region.spots.len() + 2);
+    let mut pieces = Vec::with_capacity(most_pieces.sum());
     for (index, land) in lands.iter().enumerate() {
-        pieces.extend((index > 0).then(|| Piece::Text("+".into())));
+        pieces.extend((index > 0).then_some(Piece::Mark('+')));
         add_land(land, &mut pieces);
     }
     let lower_run_out = pieces
@@ -53,10 +58,11 @@ pub(in super::super) fn write(lands: &[Vec<Region>]) -> String {
     let upper_run_out = pieces
         .iter()
         .any(|p| matches!(p, Piece::Upper(UPPER_LETTERS..)));
-    let mut text = String::new();
+    let mut text = String::with_capacity(2 * pieces.len());
     for piece in pieces {
         match piece {
-            Piece::Text(piece) => text += &piece,
+            Piece::Mark(mark) => text.push(mark),
+            Piece::Zeros(zeros) => text.extend(["0*", &zeros.to_string()]),
             Piece::Lower(index) if lower_run_out => text += &format!("m({})", index + 1),
             Piece::Upper(index) if upper_run_out => text += &format!("Z({})", index + 1),
             Piece::Lower(index) => text.push(char::from(b'a' + index as u8)),
