@@ -6,9 +6,10 @@ use std::{env, fs};
 
 use prost::Message;
 
-const FILES: [&str; 3] = [
+const FILES: [&str; 4] = [
     "sprouts/v1/jobs.proto",
     "sprouts/v1/facts.proto",
+    "sprouts/v1/store.proto",
     "sprouts/v1/work.proto",
 ];
 

@@ -61,6 +61,13 @@ impl Feed {
         }
     }
 
+    /// Forgets every fact. Readers keep their places.
+    pub(crate) fn start_epoch(&mut self, epoch: u64) {
+        self.dropped += self.entries.len() as u64;
+        self.entries.clear();
+        (self.epoch, self.bytes) = (epoch, 0);
+    }
+
     /// A reader that starts with the dearest facts still in the ring.
     pub(crate) fn follow(&self, run: u64, now: Duration) -> Follower {
         Follower {

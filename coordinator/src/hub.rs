@@ -1,14 +1,16 @@
 //! Runs the engine on a thread of its own, and gives it a clock, a disk and sessions.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, RwLock, Weak};
 use std::time::{Duration, Instant};
 
 use sprouts_proto::Hello;
 use sprouts_storage::{JobId, Store, StoreError};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 use tonic::Status;
 
 use crate::engine::{Delivery, Engine, Output, Ticket};
@@ -20,6 +22,8 @@ const TICK: Duration = Duration::from_millis(100);
 const QUEUED_COMMANDS: usize = 64;
 /// Room in a session's queue beside a task and a recall for each slot.
 const SPARE_DELIVERIES: usize = 1_024;
+/// Each holds a thread, and may hold on to old files of the store.
+const MOST_CHORES: usize = 8;
 
 type Command = Box<dyn FnOnce(&mut State, Duration) -> Result<(), StoreError> + Send>;
 
@@ -90,6 +94,8 @@ pub(crate) struct Hub {
     synced: watch::Receiver<Ticket>,
     /// Weak, so that a connection that lingers cannot keep the store open.
     store: Weak<Store>,
+    chores: TaskTracker,
+    room_for_chores: Arc<Semaphore>,
     pub(crate) feed: Arc<RwLock<Feed>>,
     pub(crate) feed_grew: watch::Receiver<()>,
     pub(crate) started: Instant,
@@ -111,6 +117,8 @@ impl Hub {
             commands,
             synced,
             store: Arc::downgrade(&store),
+            chores: TaskTracker::new(),
+            room_for_chores: Arc::new(Semaphore::new(MOST_CHORES)),
             feed: engine.feed(),
             feed_grew: growth,
             started: Instant::now(),
@@ -132,6 +140,7 @@ impl Hub {
             });
             let syncs = running.sync(store, wanted, sync_done);
             let (engine, syncs, ()) = tokio::join!(engine, syncs, running.tick());
+            running.end_chores().await;
             syncs?;
             Ok(engine??)
         };
@@ -190,6 +199,38 @@ impl Hub {
         })
     }
 
+    /// Runs a long call on the store beside the engine. Its flag is set once nobody waits for it.
+    pub(crate) async fn chore<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Store, &AtomicBool) -> Result<T, Status> + Send + 'static,
+    ) -> Result<T, Status> {
+        let room = self.room_for_chores.clone().try_acquire_owned();
+        let room = room.map_err(|_| {
+            Status::resource_exhausted(format!("{MOST_CHORES} long calls on the store are running"))
+        })?;
+        let store = self.store.upgrade().ok_or_else(stopped)?;
+        let abandoned = SetOnDrop(Arc::default());
+        let stop = abandoned.0.clone();
+        let chore = self.chores.spawn_blocking(move || {
+            let _room = room;
+            work(&store, &stop)
+        });
+        match self.stopping.run_until_cancelled(chore).await {
+            Some(Ok(result)) => result,
+            Some(Err(crash)) => Err(Status::internal(crash.to_string())),
+            None => Err(stopped()),
+        }
+    }
+
+    /// The store must be closed before the process ends.
+    async fn end_chores(&self) {
+        self.chores.close();
+        if let Some(store) = self.store.upgrade().filter(|_| !self.chores.is_empty()) {
+            store.stop_sweeping();
+        }
+        self.chores.wait().await;
+    }
+
     async fn tick(&self) {
         let tick = |state: &mut State, now| {
             state.watched.retain(|_, watchers| !watchers.is_closed());
@@ -225,6 +266,14 @@ impl Hub {
             self.tell(acknowledge).await.ok();
         }
         Ok(())
+    }
+}
+
+struct SetOnDrop(Arc<AtomicBool>);
+
+impl Drop for SetOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
     }
 }
 

@@ -51,6 +51,19 @@ impl Subject {
         }
     }
 
+    /// The subject as a person reads it.
+    pub fn text(&self, game: GameId) -> String {
+        match self {
+            Self::Nimber(land) | Self::LandTree(land) => game.rules().text(&land.clone().into()),
+            Self::Tree(name) => format!("tree {name}"),
+            Self::Misere(sum) => {
+                let trees = sum.trees().iter().map(|tree| format!(" + tree {tree}"));
+                let star = if sum.star() { " + *1" } else { "" };
+                game.rules().text(sum.lands()) + &trees.collect::<String>() + star
+            }
+        }
+    }
+
     /// Reads and checks what [`Subject::to_key`] wrote.
     pub fn from_key(game: GameId, key: &[u8]) -> Result<Self, KeyError> {
         match key {
@@ -89,6 +102,18 @@ impl Fact {
             Self::Misere(_, outcome) => value.push((*outcome == Outcome::Win).into()),
         }
         value
+    }
+
+    /// What the fact says of its subject, in words that can follow "is".
+    pub fn value_text(&self) -> String {
+        match self {
+            Self::Nimber(_, nimber) => nimber.to_string(),
+            Self::NotNimber(_, nimber) => format!("not {nimber}"),
+            Self::LandTree(_, name) => format!("the tree {name}"),
+            Self::Tree(options) => format!("a tree of {} options", options.len()),
+            Self::Misere(_, Outcome::Win) => "won in misere play".into(),
+            Self::Misere(_, Outcome::Loss) => "lost in misere play".into(),
+        }
     }
 
     /// Reads and checks what [`Fact::to_value`] wrote about `subject`.

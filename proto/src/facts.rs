@@ -42,7 +42,7 @@ impl CostedFact {
         self.fact.subject().to_key().len() + self.fact.to_value().len() + FRAMING_BYTES
     }
 
-    fn decode(game: GameId, fact: &v1::Fact) -> Result<Self, KeyError> {
+    pub(crate) fn decode(game: GameId, fact: &v1::Fact) -> Result<Self, KeyError> {
         Ok(Self {
             fact: Fact::from_value(Subject::from_key(game, &fact.subject)?, &fact.value)?,
             cost: fact.cost,
@@ -72,7 +72,7 @@ impl Question {
     }
 }
 
-fn chunks<T>(
+pub(crate) fn chunks<T>(
     items: Vec<T>,
     most: usize,
     bytes: impl Fn(&T) -> usize,

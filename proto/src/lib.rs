@@ -5,12 +5,14 @@
 mod facts;
 mod guide;
 mod session;
+mod store;
 mod task;
 mod values;
 
 pub use facts::{CostedFact, FactList, Question};
 pub use guide::GuideFile;
 pub use session::{CoordinatorMessage, Hello, Welcome, WorkerMessage};
+pub use store::{in_messages, numbered_facts};
 pub use task::{Budget, Finding, Report, Task, TaskId, split_fits};
 pub use values::{WireError, game_named};
 

@@ -47,6 +47,9 @@ pub enum StoreError {
     /// A withdrawal must wait.
     #[error("an import or another withdrawal is being written; try again when it has ended")]
     Busy,
+    /// The caller asked for something that is past a limit, or makes no sense.
+    #[error("{0}")]
+    Refused(&'static str),
     /// The caller asked a long call to stop.
     #[error("the call was stopped")]
     Stopped,
@@ -85,5 +88,14 @@ impl From<prost::DecodeError> for StoreError {
 impl From<KeyError> for StoreError {
     fn from(error: KeyError) -> Self {
         Self::damaged(error)
+    }
+}
+
+impl From<grenad::Error> for StoreError {
+    fn from(error: grenad::Error) -> Self {
+        match error {
+            grenad::Error::Io(error) => Self::Io(error),
+            other => Self::Database(format!("cannot sort the rows: {other}")),
+        }
     }
 }

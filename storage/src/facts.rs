@@ -1,15 +1,17 @@
 //! Writing facts, and reading them by subject or in order.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 
 use prost::Message;
-use rocksdb::{Direction, IteratorMode};
+use rocksdb::{Direction, IteratorMode, ReadOptions};
 use sprouts_games::{Fact, GameId, Subject, TreeName};
 
 use crate::layout::{Claim, Claims, FACTS, LOG, LogEntry, read_fact, subject_key};
 use crate::store::Durability;
 use crate::{SourceId, Store, StoreError};
+
+const MOST_SKIPPED: u64 = 100;
 
 /// A fact's place in the order of writing, from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -113,6 +115,19 @@ impl Store {
                         offered_by: source,
                     });
                 } else if !history.iter().any(|old| old.fact == fact || old.is_final()) {
+                    let pending = decode(game, &subject, claims, |claim| {
+                        ledger.header.is_pending(claim)
+                    })?;
+                    // A proof outranks a row, so it is the import that fails.
+                    if let Some(stored) =
+                        pending.into_iter().find(|row| row.fact.contradicts(&fact))
+                    {
+                        *self.against_import.lock() = Some(Conflict {
+                            stored,
+                            offered: fact.clone(),
+                            offered_by: source,
+                        });
+                    }
                     let key = subject_key(game, &subject);
                     let claim = ledger.log(&key, fact.to_value(), cost, source);
                     ledger.count(&key, &claim, 1)?;
@@ -198,8 +213,31 @@ impl Store {
             .batched_multi_get_cf(self.family(FACTS), keys, false);
         values
             .into_iter()
-            .map(|value| Ok(Claims::decode(value?.as_deref().unwrap_or_default())?.claims))
+            .map(|value| read_claims(value?.as_deref()))
             .collect()
+    }
+
+    /// The same, for keys that lie close together. Where the store has fewer keys between them,
+    /// reading all those is quicker.
+    pub(crate) fn claims_of_run(&self, keys: &[&[u8]]) -> Result<Vec<Vec<Claim>>, StoreError> {
+        let (Some(first), Some(last)) = (keys.iter().min(), keys.iter().max()) else {
+            return Ok(Vec::new());
+        };
+        let mut options = ReadOptions::default();
+        options.set_iterate_upper_bound([last, &[0][..]].concat());
+        // A long stretch of deleted keys is then an error.
+        options.set_max_skippable_internal_keys(MOST_SKIPPED);
+        let from_first = IteratorMode::From(first, Direction::Forward);
+        let between = self
+            .db
+            .iterator_cf_opt(self.family(FACTS), options, from_first);
+        let few = keys.len().div_ceil(4);
+        let found: BTreeMap<_, _> = match between.take(few).collect() {
+            Ok(found) if BTreeMap::len(&found) < few => found,
+            _ => return self.claims(keys),
+        };
+        let claims = |key: &&[u8]| read_claims(found.get(*key).map(Box::as_ref));
+        keys.iter().map(claims).collect()
     }
 
     /// For each subject, the facts that readers may see, oldest first.
@@ -215,6 +253,10 @@ impl Store {
         };
         subjects.iter().zip(claims).map(history).collect()
     }
+}
+
+fn read_claims(value: Option<&[u8]>) -> Result<Vec<Claim>, StoreError> {
+    Ok(Claims::decode(value.unwrap_or_default())?.claims)
 }
 
 fn keys_of(game: GameId, subjects: &[Subject]) -> Vec<Vec<u8>> {

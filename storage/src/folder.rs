@@ -12,7 +12,7 @@ use sprouts_games::KEY_VERSION;
 
 use crate::{FORMAT, StoreError};
 
-const MARKER: &str = "SPROUTS-STORE";
+pub(crate) const MARKER: &str = "SPROUTS-STORE";
 const LONGEST_MARKER: u64 = 4096;
 
 /// Makes the folder a store if it is new or empty, checks its versions, and locks it until the
@@ -20,9 +20,8 @@ const LONGEST_MARKER: u64 = 4096;
 pub(crate) fn claim(folder: &Path) -> Result<File, StoreError> {
     fs::create_dir_all(folder)?;
     let path = folder.join(MARKER);
-    // A new volume has `lost+found`. The marker is looked for last, as another process may be
-    // making the store right now.
-    if holds(folder, |file| !file.ends_with("lost+found"))? && !path.try_exists()? {
+    // The marker is looked for last, as another process may be making the store right now.
+    if !is_vacant(folder)? && !path.try_exists()? {
         return Err(StoreError::NotAStore);
     }
     let mut marker = File::options()
@@ -52,6 +51,11 @@ pub(crate) fn claim(folder: &Path) -> Result<File, StoreError> {
 
 pub(crate) fn marker_text() -> String {
     format!("format {FORMAT}\nkeys {KEY_VERSION}\n")
+}
+
+/// Whether the folder is empty, but for the `lost+found` of a new volume.
+pub(crate) fn is_vacant(folder: &Path) -> io::Result<bool> {
+    Ok(!holds(folder, |file| !file.ends_with("lost+found"))?)
 }
 
 /// Whether the folder has any of RocksDB's tables or logs.

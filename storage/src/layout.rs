@@ -168,6 +168,14 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Nimber,
+        Self::NotNimber,
+        Self::LandTree,
+        Self::Tree,
+        Self::Misere,
+    ];
+
     /// Reads the leading bytes that `docs/notation.md` gives for facts.
     pub(crate) fn of(subject_key: &[u8], value: &[u8]) -> Result<Self, StoreError> {
         match (subject_key.get(1), value.first()) {

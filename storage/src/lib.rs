@@ -1,4 +1,4 @@
-//! Facts, jobs and graph checkpoints in RocksDB.
+//! Facts, jobs and graph checkpoints in RocksDB, and the [files](exchange) that facts travel in.
 //!
 //! Every call blocks, and every write to a store in a folder is on disk when it returns, unless
 //! the caller asks to [defer](Store::defer_syncs) that.
@@ -19,21 +19,29 @@
 //! # Ok::<(), sprouts_storage::StoreError>(())
 //! ```
 
+pub mod exchange;
+
+mod backup;
 mod error;
 mod facts;
 mod folder;
+mod import;
 mod jobs;
 mod layout;
 mod ledger;
+mod scan;
 mod sources;
 mod store;
 mod tuning;
 mod upgrade;
 mod withdraw;
 
+pub use backup::{Backup, FileChunk};
 pub use error::StoreError;
 pub use facts::{Conflict, Epoch, Sequence, StoredFact, Written};
+pub use import::{Disagreement, Import, Imported, ImportedFile, Piece, Row, Testimony};
 pub use jobs::{Answer, Goal, Job, JobId, JobState, Question, Work};
+pub use scan::{Sample, Selection, Topic};
 pub use sources::{Source, SourceId, SourceKind};
 pub use store::{Stats, Store};
 pub use withdraw::Withdrawal;

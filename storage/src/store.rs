@@ -16,7 +16,7 @@ use sprouts_games::KEY_VERSION;
 use tempfile::TempDir;
 
 use crate::layout::{FACTS, Header, LOG, Table, read_number};
-use crate::{Epoch, FORMAT, JobId, Sequence, StoreError, folder, tuning};
+use crate::{Conflict, Epoch, FORMAT, JobId, Sequence, StoreError, backup, folder, tuning};
 
 /// A RocksDB database of facts and jobs, which one process holds at a time.
 pub struct Store {
@@ -28,6 +28,9 @@ pub struct Store {
     /// Held by whoever works under the header's veil, of which there is one.
     pub(crate) veiling: Mutex<()>,
     pub(crate) stops_sweeping: AtomicBool,
+    /// A fact that was written against one of the pending import.
+    pub(crate) against_import: Mutex<Option<Conflict>>,
+    pub(crate) memory: usize,
     /// As last written. It has a lock of its own, so that readers never wait for the disk.
     header: Mutex<Header>,
     defers_syncs: AtomicBool,
@@ -83,6 +86,7 @@ impl Store {
     /// within about `memory` bytes.
     pub fn open(folder: &Path, memory: usize) -> Result<Self, StoreError> {
         let _lock = folder::claim(folder)?;
+        backup::remove_snapshots(folder)?;
         Self::open_in(folder, Home::Kept { _lock }, memory)
     }
 
@@ -106,6 +110,8 @@ impl Store {
             writing: Mutex::default(),
             veiling: Mutex::default(),
             stops_sweeping: AtomicBool::new(false),
+            against_import: Mutex::default(),
+            memory,
             header: Mutex::default(),
             defers_syncs: AtomicBool::new(false),
         };

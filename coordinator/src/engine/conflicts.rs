@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sprouts_games::{Fact, GameId, Node, Outcome, Play};
+use sprouts_games::{Fact, GameId, Node, Play};
 use sprouts_storage::{Conflict, SourceId, StoreError};
 
 use super::Engine;
@@ -58,9 +58,10 @@ impl Engine {
 
     fn quote(&self, game: GameId, source: SourceId, fact: &Fact) -> Result<String, StoreError> {
         Ok(format!(
-            "{} says that {}",
+            "{} says that {} is {}",
             self.source_name(source)?,
-            claim(game, fact)
+            fact.subject().text(game),
+            fact.value_text()
         ))
     }
 
@@ -71,33 +72,5 @@ impl Engine {
             .map(|source| source.name)
             .unwrap_or_default();
         Ok(format!("source {id} ({name:?})"))
-    }
-}
-
-/// A fact in words.
-fn claim(game: GameId, fact: &Fact) -> String {
-    let text = |land: &sprouts_games::Land| game.rules().text(&land.clone().into());
-    match fact {
-        Fact::Nimber(land, nimber) => format!("{} is {nimber}", text(land)),
-        Fact::NotNimber(land, nimber) => format!("{} is not {nimber}", text(land)),
-        Fact::LandTree(land, tree) => format!("{} has the tree {tree}", text(land)),
-        Fact::Tree(options) => format!("a tree has {} options", options.len()),
-        Fact::Misere(sum, outcome) => {
-            let trees: String = sum
-                .trees()
-                .iter()
-                .map(|tree| format!(" + tree {tree}"))
-                .collect();
-            let star = if sum.star() { " + *1" } else { "" };
-            let verb = if *outcome == Outcome::Win {
-                "won"
-            } else {
-                "lost"
-            };
-            format!(
-                "{}{trees}{star} is {verb} in misere play",
-                game.rules().text(sum.lands())
-            )
-        }
     }
 }

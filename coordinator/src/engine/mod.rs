@@ -2,6 +2,7 @@
 //! writes are numbered, and whoever must acknowledge one waits until its number is synced.
 
 mod conflicts;
+mod epochs;
 mod facts;
 mod jobs;
 

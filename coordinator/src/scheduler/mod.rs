@@ -165,6 +165,22 @@ impl Scheduler {
         }
     }
 
+    /// Forgets the graph and every answer under way, and dismisses the workers, who drop their
+    /// tables when they join again. Gives the jobs that were open.
+    pub(crate) fn start_epoch(&mut self, epoch: u64, now: Duration) -> Vec<Job> {
+        let old = std::mem::replace(self, Self::new(&self.settings, self.budgets, epoch));
+        // Sessions of the old epoch still end under their ids.
+        (self.last_id, self.totals) = (old.last_id, old.totals);
+        for worker in old.workers.into_keys() {
+            self.dismiss(
+                worker,
+                "a source was withdrawn, and a new epoch begins",
+                now,
+            );
+        }
+        old.jobs.values().map(|job| job.record(now)).collect()
+    }
+
     /// The open jobs that have been given a task.
     pub(crate) fn started_jobs(&self, now: Duration) -> Vec<Job> {
         let started = self.jobs.values().filter(|job| job.started.is_some());

@@ -61,6 +61,7 @@ impl Facts for Hub {
             disk_bytes: stats.bytes,
             facts: stats.facts,
             sources: stats.sources,
+            hidden: stats.hidden,
         }))
     }
 }

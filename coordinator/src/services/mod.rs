@@ -2,11 +2,13 @@
 
 mod facts;
 mod jobs;
+mod store;
 mod work;
 
 use sprouts_proto::DESCRIPTORS;
 use sprouts_proto::v1::facts_server::FactsServer;
 use sprouts_proto::v1::jobs_server::JobsServer;
+use sprouts_proto::v1::store_server::StoreServer;
 use sprouts_proto::v1::work_server::WorkServer;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -22,6 +24,7 @@ pub(crate) async fn routes(hub: &Hub) -> Routes {
     reporter.set_serving::<JobsServer<Hub>>().await;
     reporter.set_serving::<WorkServer<Hub>>().await;
     reporter.set_serving::<FactsServer<Hub>>().await;
+    reporter.set_serving::<StoreServer<Hub>>().await;
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DESCRIPTORS)
@@ -41,6 +44,7 @@ pub(crate) async fn routes(hub: &Hub) -> Routes {
         .add_service(JobsServer::new(hub.clone()))
         .add_service(WorkServer::new(hub.clone()))
         .add_service(FactsServer::new(hub.clone()))
+        .add_service(StoreServer::new(hub.clone()))
 }
 
 /// The sending end of a stream of replies.

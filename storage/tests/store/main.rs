@@ -1,8 +1,10 @@
 //! The store, on a real RocksDB in a real folder.
 
+mod copies;
 mod facts;
 mod fixtures;
 mod folder;
+mod import;
 mod jobs;
 mod withdraw;
 

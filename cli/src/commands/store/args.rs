@@ -1,9 +1,12 @@
 //! The command line of `store`.
 
-use clap::Subcommand;
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum, value_parser};
+use sprouts_storage::Sample;
 use tonic::transport::Endpoint;
 
-use crate::args::StoreFolder;
+use crate::args::{Game, Guide, Memory, ProgressEvery, StoreFolder, Threads, Timeout};
 use crate::values;
 
 #[derive(Subcommand)]
@@ -12,11 +15,130 @@ pub(crate) enum StoreCommand {
     #[command(
         after_help = "Examples:\n  sprouts store stats\n  sprouts store stats --server host:7447"
     )]
-    Stats {
+    Stats(Whereabouts),
+    /// List the imports and runs that facts came from
+    #[command(after_help = "Example:\n  sprouts store sources --store results")]
+    Sources(Whereabouts),
+    /// Prove stored facts again, trusting none, and name the source of a wrong one
+    #[command(after_help = "\
+Examples:
+  sprouts store check
+  sprouts store check --source old.spr --sample 1000 --children 10M --server host:7447")]
+    Check(Check),
+    /// Read Glop's and SPOTS's nimbers, or exported misère facts: every row, or none
+    #[command(after_help = "\
+Examples:
+  sprouts store import small_database.zip old.spr
+  xz -dc old.spr.xz | sprouts store import - --skip-bad --server host:7447")]
+    Import(Import),
+    /// Write the nimbers as Glop or SPOTS reads them, or the misère facts
+    #[command(after_help = "\
+Examples:
+  sprouts store export ours.spr --dialect spots
+  sprouts store export misere.txt.zst --misere --server host:7447")]
+    Export(Export),
+    /// Copy the store into a new folder, which is then a store
+    #[command(after_help = "Example:\n  sprouts store backup results-monday --server host:7447")]
+    Backup {
+        /// A new or empty folder, on this machine
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
         #[command(flatten)]
-        store: StoreFolder,
-        /// Ask the coordinator that holds the store
-        #[arg(long, value_name = "URL", value_parser = values::server, conflicts_with = "store")]
-        server: Option<Endpoint>,
+        whereabouts: Whereabouts,
+        #[command(flatten)]
+        progress: ProgressEvery,
     },
+    /// Remove a source's facts, hide all later ones, and reopen the jobs that ended since
+    #[command(after_help = "\
+Examples:
+  sprouts store withdraw 7 --server host:7447
+  sprouts store withdraw old.spr")]
+    Withdraw {
+        /// Its number in `store sources`, or its name if no other has that
+        source: String,
+        #[command(flatten)]
+        whereabouts: Whereabouts,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Whereabouts {
+    #[command(flatten)]
+    pub(crate) folder: StoreFolder,
+    /// Go through the coordinator that holds the store
+    #[arg(long, value_name = "URL", value_parser = values::server, conflicts_with = "store")]
+    pub(crate) server: Option<Endpoint>,
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    /// Check only this many facts, drawn at random [default: all]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=Sample::MOST))]
+    pub(crate) sample: Option<u64>,
+    /// The same seed draws the same sample [default: a new one]
+    #[arg(long, value_name = "N", requires = "sample")]
+    pub(crate) seed: Option<u64>,
+    /// Check only the facts of this source, by number or name
+    #[arg(long)]
+    pub(crate) source: Option<String>,
+    /// Leave a fact undecided after this many children, such as 10M [default: no limit]
+    #[arg(long, value_name = "N", value_parser = values::children)]
+    pub(crate) children: Option<u64>,
+    #[command(flatten)]
+    pub(crate) whereabouts: Whereabouts,
+    #[command(flatten)]
+    pub(crate) game: Game,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    #[command(flatten)]
+    pub(crate) memory: Memory,
+    #[command(flatten)]
+    pub(crate) guide: Guide,
+    #[command(flatten)]
+    pub(crate) timeout: Timeout,
+    #[command(flatten)]
+    pub(crate) progress: ProgressEvery,
+}
+
+#[derive(Args)]
+pub(crate) struct Import {
+    /// Text, gzip, zstd or zip; - is standard input
+    #[arg(value_name = "F", required = true)]
+    pub(crate) files: Vec<PathBuf>,
+    /// Count the lines that cannot be read, and go on
+    #[arg(long)]
+    pub(crate) skip_bad: bool,
+    #[command(flatten)]
+    pub(crate) whereabouts: Whereabouts,
+    #[command(flatten)]
+    pub(crate) game: Game,
+    #[command(flatten)]
+    pub(crate) memory: Memory,
+    #[command(flatten)]
+    pub(crate) progress: ProgressEvery,
+}
+
+#[derive(Args)]
+pub(crate) struct Export {
+    /// The file, compressed if it ends in .gz or .zst; - is standard output
+    #[arg(value_name = "F")]
+    pub(crate) file: PathBuf,
+    /// The program that will read it
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Peer::Glop)]
+    pub(crate) dialect: Peer,
+    /// Write misère facts and trees instead, in the format that `import` reads
+    #[arg(long, alias = "misère", conflicts_with = "dialect")]
+    pub(crate) misere: bool,
+    #[command(flatten)]
+    pub(crate) whereabouts: Whereabouts,
+    #[command(flatten)]
+    pub(crate) game: Game,
+    #[command(flatten)]
+    pub(crate) progress: ProgressEvery,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Peer {
+    Glop,
+    Spots,
 }

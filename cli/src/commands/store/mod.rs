@@ -1,15 +1,32 @@
-//! The `store` commands.
+//! The `store` commands. They block, since a store does.
 
 mod args;
+mod backup;
+mod check;
+mod errand;
+mod export;
+mod holder;
+mod import;
+mod remote;
+mod sources;
 mod stats;
 
 pub(crate) use args::StoreCommand;
 
+use self::errand::Errand;
 use crate::failure::Failure;
 use crate::settings::Settings;
 
 pub(super) async fn run(command: StoreCommand, settings: &Settings) -> Result<(), Failure> {
-    match command {
-        StoreCommand::Stats { .. } => stats::run(settings).await,
-    }
+    let is_check = matches!(command, StoreCommand::Check(_));
+    let errand = &Errand::start(settings, settings.timeout().filter(|_| is_check))?;
+    tokio::task::block_in_place(|| match command {
+        StoreCommand::Stats(_) => stats::run(errand),
+        StoreCommand::Sources(_) => sources::list(errand),
+        StoreCommand::Check(check) => check::run(&check, errand),
+        StoreCommand::Import(import) => import::run(import, errand),
+        StoreCommand::Export(export) => export::run(&export, errand),
+        StoreCommand::Backup { folder, .. } => backup::run(&folder, errand),
+        StoreCommand::Withdraw { source, .. } => sources::withdraw(&source, errand),
+    })
 }

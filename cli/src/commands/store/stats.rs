@@ -1,48 +1,18 @@
 //! `store stats`.
 
 use std::fmt;
-use std::path::Path;
 
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 use serde::Serialize;
-use sprouts_proto::v1::StatsRequest;
-use sprouts_proto::v1::facts_client::FactsClient;
 
-use crate::client::Client;
+use super::errand::Errand;
+use super::holder;
 use crate::failure::Failure;
-use crate::roles;
-use crate::settings::{Place, Settings};
 
-pub(super) async fn run(settings: &Settings) -> Result<(), Failure> {
-    let stats = match settings.place() {
-        Place::Server(server) => ask(Client::remote(*server)).await?,
-        Place::Store(_) | Place::Nowhere => read(&roles::store_folder(settings.store())?)?,
-    };
-    settings.output().print(&stats)
-}
-
-async fn ask(client: Client) -> Result<Stats, Failure> {
-    let mut facts = FactsClient::new(client.channel());
-    let stats = client.reply(facts.stats(StatsRequest {}).await)?;
-    Ok(Stats {
-        format: stats.format,
-        key_version: stats.key_version,
-        epoch: stats.epoch,
-        facts: stats.facts,
-        nimbers: stats.nimbers,
-        not_nimbers: stats.not_nimbers,
-        land_trees: stats.land_trees,
-        trees: stats.trees,
-        misere_outcomes: stats.misere_outcomes,
-        jobs: stats.jobs,
-        bytes: stats.disk_bytes,
-    })
-}
-
-fn read(folder: &Path) -> Result<Stats, Failure> {
-    let stats = roles::existing_store(folder)?.stats();
-    Ok(Stats {
+pub(super) fn run(errand: &Errand<'_>) -> Result<(), Failure> {
+    let stats = holder::existing(errand)?.stats()?;
+    errand.settings.output().print(&Stats {
         format: stats.format,
         key_version: stats.key_version,
         epoch: stats.epoch.0,
@@ -52,9 +22,17 @@ fn read(folder: &Path) -> Result<Stats, Failure> {
         land_trees: stats.land_trees,
         trees: stats.trees,
         misere_outcomes: stats.misere_outcomes,
+        hidden: stats.hidden,
+        sources: stats.sources,
         jobs: stats.jobs,
         bytes: stats.bytes,
     })
+}
+
+/// A line for each count.
+pub(super) fn write_counts(f: &mut fmt::Formatter<'_>, counts: &[(&str, u64)]) -> fmt::Result {
+    let line = |&(name, count): &(&str, u64)| writeln!(f, "{name:20} {}", HumanCount(count));
+    counts.iter().try_for_each(line)
 }
 
 #[derive(Serialize)]
@@ -68,26 +46,31 @@ struct Stats {
     land_trees: u64,
     trees: u64,
     misere_outcomes: u64,
+    hidden: u64,
+    sources: u64,
     jobs: u64,
     bytes: u64,
 }
 
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, count) in [
-            ("format", self.format.into()),
-            ("key version", self.key_version.into()),
-            ("epoch", self.epoch),
-            ("facts", self.facts),
-            ("  nimbers", self.nimbers),
-            ("  nimbers ruled out", self.not_nimbers),
-            ("  lands' trees", self.land_trees),
-            ("  trees", self.trees),
-            ("  misère outcomes", self.misere_outcomes),
-            ("jobs", self.jobs),
-        ] {
-            writeln!(f, "{name:20} {}", HumanCount(count))?;
-        }
+        write_counts(
+            f,
+            &[
+                ("format", self.format.into()),
+                ("key version", self.key_version.into()),
+                ("epoch", self.epoch),
+                ("facts", self.facts),
+                ("  nimbers", self.nimbers),
+                ("  nimbers ruled out", self.not_nimbers),
+                ("  lands' trees", self.land_trees),
+                ("  trees", self.trees),
+                ("  misère outcomes", self.misere_outcomes),
+                ("hidden facts", self.hidden),
+                ("sources", self.sources),
+                ("jobs", self.jobs),
+            ],
+        )?;
         write!(
             f,
             "{:20} {}",

@@ -1,12 +1,83 @@
 //! Results that build up, and stores that cannot be used.
 
+mod check;
+mod exchange;
+mod killed;
+mod withdraw;
+
 use std::fs;
 
+use serde_json::Value;
 use sprouts_games::{Fact, GameId, Nimber};
 use sprouts_storage::{SourceKind, Store};
 
 use crate::process::count;
 use crate::sandbox::Sandbox;
+
+/// True rows, as a peer spells them. The last is the first again, but for its `22`.
+const TRUE_ROWS: &str = "[Positions+Nimber]\n0*2.1 0\n0*2 0\n0*3 1\nAB|AB 1\n0*2.22 0\n";
+
+/// Runs `test` with the options that name a folder, then with those that name a coordinator. Either
+/// can solve.
+fn in_both_places(test: impl Fn(&Sandbox, &str)) {
+    test(&Sandbox::new(), "--store store");
+    let sandbox = Sandbox::new();
+    let server = sandbox.coordinator("--threads 1");
+    test(&sandbox, &format!("--server {}", server.address));
+}
+
+/// All of `store stats` that depends on what is stored, and not on how.
+fn contents(sandbox: &Sandbox, place: &str) -> Value {
+    let mut stats = sandbox.line(&format!("store stats {place}"));
+    stats["bytes"].take();
+    stats
+}
+
+#[test]
+fn every_store_command_has_help_with_an_example() {
+    let sandbox = Sandbox::new();
+    for command in ["sources", "check", "import", "export", "backup", "withdraw"] {
+        let help = sandbox
+            .run(&format!("store {command} --help"))
+            .exits(0)
+            .stdout;
+        for expected in [
+            "--json",
+            "--server",
+            &format!("\n  sprouts store {command}"),
+        ] {
+            assert!(help.contains(expected), "no {expected:?} in:\n{help}");
+        }
+    }
+}
+
+#[test]
+fn a_backup_opens_as_a_store() {
+    in_both_places(|sandbox, place| {
+        sandbox.line(&format!("solve 8 {place}"));
+        sandbox.line(&format!("store backup copy {place}"));
+        assert!(count(&contents(sandbox, "--store copy"), "facts") > 0);
+        assert_eq!(sandbox.line("solve 8 --store copy")["children"], 0);
+        sandbox
+            .run(&format!("store backup copy {place}"))
+            .exits(2)
+            .says("not empty");
+    });
+}
+
+#[test]
+fn a_backup_of_a_busy_coordinator_has_its_open_job_and_true_facts() {
+    let sandbox = Sandbox::new();
+    let server = sandbox.coordinator("--threads 1");
+    server.line(&format!("submit {}", crate::ENDLESS));
+    server.status_when(|_| count(&server.line("store stats"), "facts") > 20);
+    server.line("store backup copy");
+    drop(server);
+    let copy = contents(&sandbox, "--store copy");
+    assert!(count(&copy, "facts") > 20 && copy["jobs"] == 1, "{copy}");
+    let check = sandbox.run("store check --store copy --sample 10 --children 10k --json");
+    assert_eq!(check.line()["wrong"], 0);
+}
 
 #[test]
 fn a_solved_question_costs_nothing_the_next_time() {

@@ -1,0 +1,132 @@
+//! Reads the files of an import on a thread of its own, since a pipe may never answer.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use sprouts_games::GameId;
+use sprouts_storage::Piece;
+use sprouts_storage::exchange::{self, BadLine, Input, ReadError, Rows};
+use tokio::sync::mpsc;
+
+use crate::failure::Failure;
+use crate::text;
+
+/// Of the lines that are skipped in one file.
+const MOST_NAMED: u64 = 20;
+
+pub(super) enum Event {
+    Piece(Piece),
+    /// Every file has been read, and this many lines of each were skipped.
+    End(Vec<u64>),
+    Failed(Failure),
+}
+
+/// Catches a mistyped name before a store is made, or a long file is read.
+pub(super) fn check_names(paths: &[PathBuf]) -> Result<(), Failure> {
+    for path in paths.iter().filter(|path| *path != Path::new("-")) {
+        let reason = match path.metadata() {
+            Ok(found) if found.is_dir() => "it is a folder".into(),
+            Ok(_) => continue,
+            Err(error) => error.to_string(),
+        };
+        return Err(cannot_import(&path.to_string_lossy(), &reason));
+    }
+    Ok(())
+}
+
+pub(super) fn start(
+    game: GameId,
+    paths: Vec<PathBuf>,
+    skips_bad: bool,
+) -> Result<mpsc::Receiver<Event>, Failure> {
+    let (events, receiver) = mpsc::channel(2);
+    let mut reader = Reader {
+        game,
+        skips_bad,
+        events,
+        skipped: Vec::new(),
+    };
+    let read_all = move || {
+        let last = match paths.iter().try_for_each(|path| reader.read_file(path)) {
+            Ok(()) => Event::End(reader.skipped),
+            Err(failure) => Event::Failed(failure),
+        };
+        reader.events.blocking_send(last).ok();
+    };
+    thread::Builder::new()
+        .spawn(read_all)
+        .map_err(Failure::failed)?;
+    Ok(receiver)
+}
+
+struct Reader {
+    game: GameId,
+    skips_bad: bool,
+    events: mpsc::Sender<Event>,
+    skipped: Vec<u64>,
+}
+
+impl Reader {
+    fn read_file(&mut self, path: &Path) -> Result<(), Failure> {
+        let (name, input) = if path == "-" {
+            (
+                "standard input".into(),
+                Ok(Input::Stream(Box::new(io::stdin()))),
+            )
+        } else {
+            (path.to_string_lossy(), File::open(path).map(Input::File))
+        };
+        let unreadable = |error: ReadError| cannot_import(&name, &error);
+        let input = input.map_err(|error| unreadable(error.into()))?;
+        exchange::unpack(input, &name, &mut |name, text| self.read_text(name, text))
+            .map_err(unreadable)?
+    }
+
+    fn read_text(&mut self, name: &str, text: &mut dyn Read) -> Result<(), Failure> {
+        let unreadable = |error: ReadError| cannot_import(name, &error);
+        let mut skipped = 0;
+        self.send(Piece::File(name.into()))?;
+        for batch in Rows::new(self.game, text).map_err(unreadable)? {
+            let batch = batch.map_err(unreadable)?;
+            for bad in &batch.bad {
+                if !self.skips_bad {
+                    return Err(Failure::bad_input(format!(
+                        "{}\n{}\nNothing was imported. --skip-bad goes on past such lines.",
+                        complaint(name, bad),
+                        text::pointing_at(&bad.text, bad.column)
+                    )));
+                }
+                skipped += 1;
+                if skipped <= MOST_NAMED {
+                    tracing::warn!("skipping {}", complaint(name, bad));
+                }
+            }
+            self.send(Piece::Rows(batch.rows))?;
+        }
+        self.skipped.push(skipped);
+        Ok(())
+    }
+
+    fn send(&self, piece: Piece) -> Result<(), Failure> {
+        let sent = self.events.blocking_send(Event::Piece(piece));
+        sent.map_err(|_| Failure::failed("the import has ended"))
+    }
+}
+
+fn complaint(name: &str, bad: &BadLine) -> String {
+    let name = text::path(Path::new(name));
+    format!(
+        "{name}, line {}, column {}: {}",
+        bad.line, bad.column, bad.reason
+    )
+}
+
+fn cannot_import(name: &str, reason: &impl ToString) -> Failure {
+    let (name, reason) = (
+        text::path(Path::new(name)),
+        text::escaped(&reason.to_string()),
+    );
+    Failure::bad_input(format!("cannot import {name}: {reason}"))
+}

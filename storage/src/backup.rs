@@ -1,0 +1,132 @@
+//! Copying a store that is in use, as a stream of its files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use rocksdb::checkpoint::Checkpoint;
+use tempfile::TempDir;
+
+use crate::{Store, StoreError, folder};
+
+const SNAPSHOT_PREFIX: &str = ".sprouts-snapshot-";
+const CHUNK_BYTES: u64 = 1 << 20;
+
+/// The next bytes of one of a store's files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileChunk {
+    /// The file's name. Its chunks come in a row.
+    pub name: String,
+    /// At most 1 MiB.
+    pub bytes: Vec<u8>,
+}
+
+impl Store {
+    /// Gives `take` the files of the store as it is now, while others read and write. It fails
+    /// with [`StoreError::Stopped`] if `take` says no.
+    pub fn copy_files(&self, mut take: impl FnMut(FileChunk) -> bool) -> Result<(), StoreError> {
+        // Inside the store's folder, a snapshot is little more than hard links.
+        let snapshot = TempDir::with_prefix_in(SNAPSHOT_PREFIX, self.db.path())?;
+        let files = snapshot.path().join("files");
+        Checkpoint::new(&self.db)?.create_checkpoint(&files)?;
+        let mut give = |name: &str, bytes| {
+            let name = name.into();
+            let wants_more = take(FileChunk { name, bytes });
+            wants_more.then_some(()).ok_or(StoreError::Stopped)
+        };
+        for entry in fs::read_dir(files)? {
+            let entry = entry?;
+            let (name, file) = (entry.file_name(), File::open(entry.path())?);
+            let mut is_full = true;
+            while is_full {
+                let mut bytes = Vec::new();
+                is_full = (&file).take(CHUNK_BYTES).read_to_end(&mut bytes)? as u64 == CHUNK_BYTES;
+                give(&name.to_string_lossy(), bytes)?;
+            }
+        }
+        // Last, so that a copy that is cut short is not a store.
+        give(folder::MARKER, folder::marker_text().into_bytes())
+    }
+}
+
+/// Clears away what a holder that was killed during a backup left.
+pub(crate) fn remove_snapshots(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name();
+        if name.to_string_lossy().starts_with(SNAPSHOT_PREFIX) {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// A folder that receives a store's files. Dropping it unfinished removes them.
+#[derive(Debug)]
+pub struct Backup {
+    folder: PathBuf,
+    made_folder: bool,
+    names: Vec<String>,
+    /// The file with the last of those names.
+    file: Option<File>,
+    bytes: u64,
+}
+
+impl Backup {
+    /// Begins in a new or empty folder.
+    pub fn create(folder: &Path) -> Result<Self, StoreError> {
+        let made_folder = !folder.try_exists()?;
+        fs::create_dir_all(folder)?;
+        if !folder::is_vacant(folder)? {
+            return Err(StoreError::Refused("the folder is not empty"));
+        }
+        Ok(Self {
+            folder: folder.into(),
+            made_folder,
+            names: Vec::new(),
+            file: None,
+            bytes: 0,
+        })
+    }
+
+    /// Takes what [`Store::copy_files`] gave next.
+    pub fn write(&mut self, FileChunk { name, bytes }: FileChunk) -> Result<(), StoreError> {
+        let file = match &mut self.file {
+            Some(file) if self.names.last() == Some(&name) => file,
+            last => {
+                let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.' | '_');
+                if name.starts_with('.') || !name.chars().all(is_plain) {
+                    return Err(StoreError::Refused("a file's name is not a store's"));
+                }
+                last.take().map(|file| file.sync_all()).transpose()?;
+                let file = File::create_new(self.folder.join(&name))?;
+                self.names.push(name);
+                last.insert(file)
+            }
+        };
+        self.bytes += bytes.len() as u64;
+        Ok(file.write_all(&bytes)?)
+    }
+
+    /// Returns the size of the copy, once it is on disk.
+    pub fn finish(mut self) -> Result<u64, StoreError> {
+        match (&self.file, self.names.last()) {
+            (Some(file), Some(name)) if name == folder::MARKER => file.sync_all()?,
+            _ => return Err(StoreError::Refused("the copy ends early")),
+        }
+        File::open(&self.folder)?.sync_all()?;
+        (self.names, self.made_folder) = (Vec::new(), false);
+        Ok(self.bytes)
+    }
+}
+
+impl Drop for Backup {
+    fn drop(&mut self) {
+        for name in &self.names {
+            fs::remove_file(self.folder.join(name)).ok();
+        }
+        if self.made_folder {
+            fs::remove_dir(&self.folder).ok();
+        }
+    }
+}
