@@ -19,6 +19,15 @@ impl GuideFile {
     pub fn hash(&self) -> u64 {
         xxh3_64(&self.0)
     }
+
+    /// The same, for bytes that need not stay in memory.
+    pub fn hash_and_release(mut bytes: Vec<u8>) -> u64 {
+        let hash = xxh3_64(&bytes);
+        // Once glibc has freed a block this large, it keeps such blocks from the system.
+        bytes.clear();
+        bytes.shrink_to(1);
+        hash
+    }
 }
 
 impl From<Vec<u8>> for GuideFile {

@@ -6,6 +6,7 @@ mod epochs;
 mod facts;
 mod jobs;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
@@ -64,7 +65,10 @@ struct Session {
 pub(crate) struct Engine {
     store: Arc<Store>,
     settings: Settings,
-    guide: GuideFile,
+    guide: Guide,
+    guide_hash: u64,
+    /// Megabytes that are made only once a worker has another guide.
+    guide_file: OnceCell<GuideFile>,
     scheduler: Scheduler,
     feed: Arc<RwLock<Feed>>,
     sessions: BTreeMap<WorkerId, Session>,
@@ -96,7 +100,9 @@ impl Engine {
         let mut engine = Self {
             store,
             settings: settings.clone(),
-            guide: guide.to_bytes().into(),
+            guide_hash: GuideFile::hash_and_release(guide.to_bytes()),
+            guide,
+            guide_file: OnceCell::new(),
             scheduler: Scheduler::new(settings, budgets, epoch),
             feed: Arc::new(RwLock::new(Feed::new(settings, epoch))),
             sessions: BTreeMap::new(),
@@ -160,7 +166,8 @@ impl Engine {
         }
         self.sources.insert(run, source);
         tracing::info!(worker = name, threads = hello.slots * hello.team, %source, "a worker joined");
-        let guide = (hello.guide_hash != self.guide.hash()).then(|| self.guide.clone());
+        let file = || self.guide_file.get_or_init(|| self.guide.to_bytes().into());
+        let guide = (hello.guide_hash != self.guide_hash).then(|| file().clone());
         let id = self.scheduler.join(hello, now);
         self.sessions.insert(
             id,
