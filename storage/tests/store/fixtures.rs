@@ -62,3 +62,22 @@ fn a_source_of_format_1_can_be_withdrawn() {
     assert_eq!(answer(&store, 9, Play::Normal), Some(Outcome::Win));
     assert_eq!(answer(&store, 8, Play::Misere), None);
 }
+
+/// It was written by `solve 2..6`, an import of a wrong row, `solve 7`, the withdrawal of that row,
+/// and an import of both formats.
+#[test]
+fn format_2_keeps_what_is_hidden_and_withdrawn() {
+    let folder = copy_of("format-2");
+    let store = open(folder.path()).unwrap();
+    let stats = store.stats();
+    assert_eq!((stats.epoch.0, stats.facts, stats.hidden), (2, 19, 11));
+    assert_counts(&store);
+    assert!(shown(&store).contains(&nimber(12, 0)));
+    for gone in [nimber(7, 0), nimber(9, 0)] {
+        assert_eq!(store.look_up(GAME, &[gone.subject()]).unwrap(), []);
+    }
+    let wrong = store.source(SourceId(2)).unwrap().unwrap();
+    assert_eq!((&wrong.name[..], wrong.withdrawn), ("wrong.spr", true));
+    assert_eq!(answer(&store, 6, Play::Normal), Some(Outcome::Loss));
+    assert_eq!(answer(&store, 7, Play::Normal), None);
+}
