@@ -23,6 +23,9 @@ const LEAST_ROOM: f32 = 1.2;
 /// How often a guide that is sure turns out wrong.
 const SURPRISE: f32 = 0.1;
 
+/// Siblings tend to share their outcome, so each open one counts for this much of a fresh chance.
+const ALIKE_MOVES: f32 = 0.2;
+
 /// A vertex to lease.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pick {
@@ -149,6 +152,18 @@ impl Graph {
         false
     }
 
+    /// A node whose moves are nearly all refuted looks lost, whatever the guide said at first.
+    fn informed_chance_of_loss(&self, id: VertexId) -> f32 {
+        let vertex = &self[id];
+        if vertex.shape != Shape::Moves {
+            return vertex.chance_of_loss();
+        }
+        let children = vertex.children.iter().map(|&child| &self[child]);
+        let open = children.filter(|child| child.is_open());
+        let all_won = open.map(|child| 1.0 - ALIKE_MOVES * child.chance_of_loss());
+        vertex.chance_of_loss().max(all_won.product())
+    }
+
     fn move_picks(&self, parent: Pick) -> Vec<Pick> {
         let loss = |id: &VertexId| self[*id].estimate.loss();
         let mut open = self[parent.vertex].children.clone();
@@ -169,7 +184,7 @@ impl Graph {
                     .win_limit
                     .min(rival.map_or(f32::INFINITY, loss) * PATIENCE),
             };
-            need *= 1.0 - self[vertex].chance_of_loss();
+            need *= 1.0 - self.informed_chance_of_loss(vertex);
             pick
         };
         open.iter().enumerate().map(pick).collect()
