@@ -1,5 +1,6 @@
 use std::fs::{self, File};
 
+use nix::sys::signal::Signal;
 use serde_json::Value;
 
 use crate::ENDLESS;
@@ -114,4 +115,35 @@ fn a_proof_is_written_whole_or_not_at_all() {
     assert_eq!(fs::read(sandbox.path("p")).unwrap(), b"an older proof");
     fs::remove_file(sandbox.path("p")).unwrap();
     assert!(sandbox.is_empty());
+}
+
+#[test]
+fn an_imported_fact_is_not_taken_on_trust() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rows.spr", "0*8 0\n0*9 0\n");
+    sandbox.line("store import rows.spr --store s");
+    assert_proves(&sandbox, &sandbox.lines("solve 8 --store s --proof p"));
+
+    let refused = sandbox.run("solve 9 --store s --proof false").exits(1);
+    refused.says("no proof was written").says("store check");
+    assert!(!sandbox.path("false").exists());
+}
+
+#[test]
+fn a_dear_step_is_a_job_that_outlives_the_coordinator() {
+    let sandbox = Sandbox::new();
+    sandbox.write("row.spr", "0*24 0\n");
+    let server = sandbox.coordinator("");
+    server.line("store import row.spr");
+    let writer = server.start("solve 24 --proof p --json");
+    // With no worker, the first step that is too dear waits.
+    server.status_when(|status| count(status, "open_jobs") > 0);
+    server.process.end_with(Signal::SIGKILL);
+
+    let server = sandbox.coordinator_at(&server.address, "");
+    let _worker = server.worker("late", 2);
+    let answers = writer.finish().exits(0).lines();
+    assert_eq!(answers[0]["children"], 0);
+    assert_proves(&sandbox, &answers);
+    assert_eq!(server.lines("jobs")[1]["state"], "solved");
 }

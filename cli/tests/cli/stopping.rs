@@ -98,10 +98,12 @@ fn a_long_search_stays_within_its_memory() {
     server.line("submit 33");
     server.status_when(|status| count(status, "children") > 6_000_000);
     let status = fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
-    let peak = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))
-        .unwrap();
-    let kibibytes: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
-    assert!(kibibytes * 1024 <= 120_000_000, "the peak was {peak}");
+    let bytes = |field: &str| {
+        let mut lines = status.lines();
+        let size = lines.find_map(|line| line.strip_prefix(field)).unwrap();
+        1024 * size.trim_end_matches("kB").trim().parse::<u64>().unwrap()
+    };
+    // A debug build has far more pages of code than the setting allows for.
+    let peak = bytes("VmHWM:") - bytes("RssFile:");
+    assert!(peak <= 96_000_000, "the peak was {peak}");
 }
