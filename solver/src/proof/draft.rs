@@ -31,22 +31,22 @@ pub(super) struct Draft<'a> {
     prices: &'a Prices,
     graph: Graph,
     open: BTreeMap<u32, Level>,
-    bytes: usize,
 }
 
 impl<'a> Draft<'a> {
+    /// Fails once the draft takes more than `memory` bytes.
     pub(super) fn make(
         context: &'a Context<'a>,
         crew: &mut Crew<'_>,
         prices: &'a Prices,
         roots: &[Need],
+        memory: usize,
     ) -> Result<Graph, ProofError> {
         let mut draft = Self {
             context,
             prices,
             graph: Graph::default(),
             open: BTreeMap::new(),
-            bytes: 0,
         };
         draft.graph.roots = roots.iter().map(|it| draft.add_lost(it.clone())).collect();
         while let Some(mut level) = draft.open.last_entry() {
@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
             } else {
                 level.remove();
             }
-            if draft.bytes > context.memory {
+            if draft.graph.bytes > memory {
                 return Err(ProofError::OutOfMemory);
             }
             (context.progress.lost_sums).store(draft.graph.lost.len() as u64, Relaxed);
@@ -76,7 +76,7 @@ impl<'a> Draft<'a> {
         let graph = &mut self.graph;
         *graph.lost_ids.entry(key).or_insert_with(|| {
             let (id, size) = (graph.lost.len() as LostId, self.context.size(&sum));
-            self.bytes += NODE_BYTES + sum.bytes();
+            graph.bytes += NODE_BYTES + sum.bytes();
             self.open.entry(size).or_default().lost.push(id);
             graph.lost.push(Lost {
                 sum,
@@ -99,7 +99,7 @@ impl<'a> Draft<'a> {
                 reply: None,
                 needs: Box::default(),
             });
-            self.bytes += NODE_BYTES + sum.bytes();
+            graph.bytes += NODE_BYTES + sum.bytes();
             let level = self.open.entry(context.size(&sum)).or_default();
             level.won.push((id, sum));
             id
@@ -112,7 +112,7 @@ impl<'a> Draft<'a> {
         for (id, Expansion { needs, won }) in batch.into_iter().zip(expansions) {
             let needs = distinct(needs.into_iter().map(|need| self.add_lost(need)));
             let children = distinct(won.into_iter().map(|sum| self.add_won(sum)));
-            self.bytes += size_of_val(&needs[..]) + size_of_val(&children[..]);
+            self.graph.bytes += size_of_val(&needs[..]) + size_of_val(&children[..]);
             let lost = &mut self.graph.lost[id as usize];
             (lost.needs, lost.children) = (needs, children);
         }
@@ -134,7 +134,7 @@ impl<'a> Draft<'a> {
         // One with no alternative goes first, since others may as well use what it needs.
         open.sort_by_key(|(_, choices)| choices.len());
         for ((id, sum), choices) in open {
-            self.bytes -= sum.bytes();
+            self.graph.bytes -= sum.bytes();
             let priced = choices
                 .into_iter()
                 .map(|it| (self.price(&it, &bidders), it));

@@ -35,6 +35,8 @@ pub(super) struct Graph {
     pub(super) won_ids: HashMap<Key, WonId>,
     /// What the answers need.
     pub(super) roots: Vec<LostId>,
+    /// Roughly what it takes.
+    pub(super) bytes: usize,
 }
 
 /// What a lost sum brings into a proof, with what it shares divided among the sharers.

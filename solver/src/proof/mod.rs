@@ -115,8 +115,6 @@ impl From<TooManyMoves> for ProofError {
 struct Context<'a> {
     solver: Solver,
     play: Play,
-    /// For one draft.
-    memory: usize,
     backing: &'a dyn Backing,
     progress: &'a ProofProgress,
     stop: &'a AtomicBool,
@@ -162,7 +160,6 @@ pub fn write_proof(
         play,
         ref answers,
     } = *claims;
-    // A third each for the search, the draft in hand and the best one so far.
     let search_settings = Settings {
         memory: settings.memory / 3,
         publish_cost: u64::MAX,
@@ -172,7 +169,6 @@ pub fn write_proof(
     let context = Context {
         solver: Solver::new(game, &search_settings),
         play,
-        memory: settings.memory / 3,
         backing,
         progress,
         stop,
@@ -182,23 +178,26 @@ pub fn write_proof(
     let mut crew = Crew::new(&context);
     let roots = crew.map(answers, root_needs)?.concat();
 
-    let (lost_sums, graph) = best_draft(&context, &mut crew, &roots)?;
+    let memory = settings.memory - search_settings.memory;
+    let (lost_sums, graph) = best_draft(&context, &mut crew, &roots, memory)?;
     progress.draft.store(0, Relaxed);
     Writer::write(&context, &mut crew.scouts[0].board, &graph, answers, out)?;
     Ok(lost_sums)
 }
 
-/// The draft with the fewest lost sums, and their number.
+/// The draft with the fewest lost sums, and their number. Two drafts at a time share `memory`.
 fn best_draft(
     context: &Context<'_>,
     crew: &mut Crew<'_>,
     roots: &[Need],
+    memory: usize,
 ) -> Result<(usize, Graph), ProofError> {
     let (mut prices, mut won_sums) = (Prices::default(), 0);
     let mut best = (usize::MAX, Graph::default());
     for draft in 1..=MOST_DRAFTS {
         context.progress.draft.store(draft, Relaxed);
-        let graph = match Draft::make(context, crew, &prices, roots) {
+        let room = memory - best.1.bytes;
+        let graph = match Draft::make(context, crew, &prices, roots, room) {
             Err(ProofError::OutOfMemory) if draft > 1 => break,
             graph => graph?,
         };
