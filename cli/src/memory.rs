@@ -10,6 +10,8 @@ use crate::settings::Settings;
 pub(crate) const MINIMUM: u64 = 64_000_000;
 /// Code, libraries, the runtime and its buffers.
 const FIXED: u64 = 24_000_000;
+/// RocksDB's code and threads, and the services.
+const FIXED_WITH_STORE: u64 = FIXED + 16_000_000;
 /// The least that a search thread's stack and caches need.
 const PER_THREAD: u64 = 4_000_000;
 /// A coordinator beside a search gains little from more.
@@ -45,7 +47,7 @@ impl Plan {
     }
 
     fn divide(total: u64, threads: Option<usize>, coordinates: bool) -> Result<Self, Failure> {
-        let free = total.max(MINIMUM) - FIXED;
+        let free = total.max(MINIMUM) - if coordinates { FIXED_WITH_STORE } else { FIXED };
         let coordinator = match threads {
             Some(0) => free,
             _ if coordinates => (free / 4).min(MOST_BESIDE_SEARCH),
