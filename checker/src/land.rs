@@ -45,7 +45,7 @@ impl Region {
         lives.min(4)
     }
 
-    /// Reduction 3. Any two of so few lives can be joined, and no second move is left after that.
+    /// Reduction 3. With so few lives, their layout makes no difference to the game tree.
     fn merge_if_small(&mut self) {
         let lives = self.few_lives();
         if lives <= 3 && self.zeros == 0 {
