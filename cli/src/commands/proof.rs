@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use indicatif::HumanCount;
 use sprouts_games::{Nimber, Outcome, Position, Subject};
-use sprouts_proto::Question;
 use sprouts_proto::v1::{self, Job, JobState};
+use sprouts_proto::{CostedFact, Question};
 use sprouts_solver::{Backing, Claim, Claims, ProofError, ProofProgress, Proved, write_proof};
 use tokio::runtime::Handle;
 
@@ -73,6 +73,7 @@ impl ProofOrder {
         };
         let cluster = Cluster {
             runtime: Handle::current(),
+            stop: self.stop.clone(),
             client,
             asking: asking.outcome_only(),
         };
@@ -158,8 +159,24 @@ fn claim_of(job: &Job, asking: Asking) -> Result<Claim, Failure> {
 /// The coordinator, for threads that wait for each call.
 struct Cluster {
     runtime: Handle,
+    stop: Stop,
     client: Client,
     asking: Asking,
+}
+
+impl Cluster {
+    /// The call runs as a task. Polled on this thread, its timers would panic when the command
+    /// is stopped and the runtime goes.
+    fn wait_for<T: Send + 'static>(
+        &self,
+        call: impl Future<Output = Result<T, Failure>> + Send + 'static,
+    ) -> Result<T, String> {
+        let stop = self.stop.clone();
+        let task = self.runtime.spawn(async move { stop.bound(call).await });
+        let result = self.runtime.block_on(task);
+        let result = result.map_err(|error| error.to_string())?;
+        result.map_err(|error| error.to_string())
+    }
 }
 
 impl Backing for Cluster {
@@ -170,24 +187,22 @@ impl Backing for Cluster {
         };
         let mut found = Vec::new();
         for question in whole.into_chunks() {
-            let list = self.runtime.block_on(self.client.look_up(&question));
-            let facts = list.map_err(|error| error.to_string())?.facts.into_iter();
-            found.extend(facts.map(|it| Proved {
-                fact: it.fact,
-                cost: it.cost,
-            }));
+            let client = self.client.clone();
+            let list = self.wait_for(async move { client.look_up(&question).await })?;
+            let facts = list.facts.into_iter();
+            found.extend(facts.map(|CostedFact { fact, cost }| Proved { fact, cost }));
         }
         Ok(found)
     }
 
     fn solve(&self, position: &Position) -> Result<Claim, String> {
-        let job = self
-            .runtime
-            .block_on(self.client.solve(self.asking, position.clone()));
-        let job = job.map_err(|error| error.to_string())?;
-        match unsolved_reason(&job) {
-            Some(reason) => Err(reason),
-            None => claim_of(&job, self.asking).map_err(|error| error.to_string()),
-        }
+        let (client, asking, position) = (self.client.clone(), self.asking, position.clone());
+        self.wait_for(async move {
+            let job = client.solve(asking, position).await?;
+            match unsolved_reason(&job) {
+                Some(reason) => Err(Failure::Failed(reason)),
+                None => claim_of(&job, asking),
+            }
+        })
     }
 }

@@ -147,3 +147,14 @@ fn a_dear_step_is_a_job_that_outlives_the_coordinator() {
     assert_proves(&sandbox, &answers);
     assert_eq!(server.lines("jobs")[1]["state"], "solved");
 }
+
+#[test]
+fn a_timeout_while_a_step_waits_for_its_job_leaves_nothing_behind() {
+    let sandbox = Sandbox::new();
+    sandbox.write("row.spr", "0*60 0\n");
+    sandbox.line("store import row.spr --store s");
+    fs::create_dir(sandbox.path("out")).unwrap();
+    let stopped = sandbox.run("solve 60 --store s --proof out/p --timeout 4s");
+    assert!(!stopped.exits(3).says("timed out").stderr.contains("WARN"));
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 0);
+}
