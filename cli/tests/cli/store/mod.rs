@@ -12,7 +12,7 @@ use sprouts_games::{Fact, GameId, Nimber};
 use sprouts_storage::{SourceKind, Store};
 
 use crate::process::count;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, workers};
 
 /// True rows, as a peer spells them. The last is the first again, but for its `22`.
 const TRUE_ROWS: &str = "[Positions+Nimber]\n0*2.1 0\n0*2 0\n0*3 1\nAB|AB 1\n0*2.22 0\n";
@@ -23,6 +23,8 @@ fn in_both_places(test: impl Fn(&Sandbox, &str)) {
     test(&Sandbox::new(), "--store store");
     let sandbox = Sandbox::new();
     let server = sandbox.coordinator("--threads 1");
+    // Its worker is a source, which must not turn up between two looks at the store.
+    server.status_when(|status| !workers(status).is_empty());
     test(&sandbox, &format!("--server {}", server.address));
 }
 
