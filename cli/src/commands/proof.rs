@@ -10,7 +10,9 @@ use indicatif::HumanCount;
 use sprouts_games::{Nimber, Outcome, Position, Subject};
 use sprouts_proto::v1::{self, Job, JobState};
 use sprouts_proto::{CostedFact, Question};
-use sprouts_solver::{Backing, Claim, Claims, ProofError, ProofProgress, Proved, write_proof};
+use sprouts_solver::{
+    Backing, Claim, Claims, Guide, ProofError, ProofProgress, Proved, write_proof,
+};
 use tokio::runtime::Handle;
 
 use super::solve::unsolved_reason;
@@ -23,7 +25,7 @@ use crate::settings::Settings;
 use crate::stop::Stop;
 use crate::text;
 
-/// Higher levels take several times the memory, for a few percent.
+/// Moderate, since the encoder's memory grows with the level.
 const COMPRESSION_LEVEL: i32 = 7;
 
 /// A proof to write, once its answers are known.
@@ -39,19 +41,20 @@ impl ProofOrder {
     pub(super) fn new(
         destination: Destination,
         plan: Plan,
+        guide: Guide,
         stop: &Stop,
         settings: &Settings,
-    ) -> Result<Self, Failure> {
-        Ok(Self {
+    ) -> Self {
+        Self {
             destination,
             answers: Vec::new(),
             solver: sprouts_solver::Settings {
-                guide: settings.load_guide()?,
+                guide,
                 ..plan.solver_settings()
             },
             stop: stop.clone(),
             style: Style::remote(settings),
-        })
+        }
     }
 
     /// Passes over a job that has no answer.

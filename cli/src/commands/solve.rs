@@ -43,8 +43,10 @@ pub(super) async fn solve(
 
     let folder = match settings.place() {
         Place::Server(server) => {
-            let proof =
-                proof.map(|to| ProofOrder::new(to, Plan::worker(settings)?, &stop, settings));
+            let proof = proof.map(|to| {
+                let (plan, guide) = (Plan::worker(settings)?, settings.load_guide()?);
+                Ok::<_, Failure>(ProofOrder::new(to, plan, guide, &stop, settings))
+            });
             let client = Client::remote(*server);
             let mut run = Run::new(client, asking, targets, proof.transpose()?, settings);
             let result = stop.bound(run.answer_all(Style::remote(settings))).await;
@@ -55,9 +57,8 @@ pub(super) async fn solve(
     };
     let plan = Plan::all_roles(settings)?;
     let plan = if proof.is_some() { plan.halved() } else { plan };
-    let proof = proof.map(|to| ProofOrder::new(to, plan, &stop, settings));
-    let proof = proof.transpose()?;
     let guide = settings.load_guide()?;
+    let proof = proof.map(|to| ProofOrder::new(to, plan, guide.clone(), &stop, settings));
     let store = match folder {
         Some(folder) => open_store(folder, plan)?,
         None => temporary_store(plan)?,

@@ -23,7 +23,6 @@ pub(super) struct Board<'a> {
 }
 
 /// A sum, and the lands that it stands for beyond its own.
-#[derive(Default)]
 pub(super) struct Reduced {
     pub(super) sum: Sum,
     /// They have become trees.

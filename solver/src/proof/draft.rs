@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use sprouts_games::Play;
 
 use super::crew::Crew;
-use super::graph::{Graph, Lost, LostId, Won, WonId};
+use super::graph::{Graph, Lost, LostId, Won, WonId, distinct};
 use super::needs::{Choice, Expansion, Need};
 use super::prices::Prices;
 use super::sum::{Key, Sum};
@@ -156,12 +156,4 @@ impl<'a> Draft<'a> {
         });
         prices.sum()
     }
-}
-
-fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<T> = items.collect();
-    items.sort_unstable();
-    items.dedup();
-    items.shrink_to_fit();
-    items
 }

@@ -63,9 +63,7 @@ impl Graph {
                 _ => needs.extend(&won.needs),
             }
         }
-        needs.sort_unstable();
-        needs.dedup();
-        needs
+        distinct(needs.into_iter())
     }
 
     /// The lost sums that the answers depend on, each after those that it uses.
@@ -90,4 +88,12 @@ impl Graph {
         });
         burdens.collect()
     }
+}
+
+pub(super) fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items.shrink_to_fit();
+    items
 }
