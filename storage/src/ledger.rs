@@ -124,7 +124,9 @@ impl Ledger<'_> {
         for place in (0..claims.len()).rev() {
             let settles = |claim: &Claim| {
                 let is_final = !matches!(Kind::of(key, &claim.value), Ok(Kind::NotNimber));
-                self.header.shows(claim) && (is_final || claim.value == claims[place].value)
+                // A nimber that is ruled out settles both that and its opposite.
+                let is_on_same_nimber = claim.value.get(1..) == claims[place].value.get(1..);
+                self.header.shows(claim) && (is_final || is_on_same_nimber)
             };
             if claims[place].hidden && claims.iter().any(settles) {
                 self.forget(key, &claims.remove(place))?;

@@ -37,6 +37,20 @@ fn its_facts_go_and_later_ones_are_hidden_until_proved_again() {
 }
 
 #[test]
+fn a_hidden_nimber_goes_once_that_nimber_is_ruled_out() {
+    let store = Store::temporary(16 << 20).unwrap();
+    let (liar, _) = with_liar(&store);
+    store.withdraw(liar).unwrap();
+    store.sweep().unwrap();
+    let honest = worker(&store, "honest");
+    for (lacked, hidden) in [(0, 1), (1, 0)] {
+        let _ = write(&store, honest, &[Fact::NotNimber(land(3), Nimber(lacked))]).unwrap();
+        assert_eq!(store.stats().hidden, hidden);
+        assert_counts(&store);
+    }
+}
+
+#[test]
 fn the_old_epoch_and_the_source_can_no_longer_write() {
     let store = Store::temporary(16 << 20).unwrap();
     let (liar, later) = with_liar(&store);
