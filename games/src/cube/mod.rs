@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use hashbrown::HashMap;
 
 use self::forcing::Forcing;
-use crate::mnk::{Board, Cells, Choice, Grid, MAX_CELLS, each, read_marks, write_marks};
+use crate::mnk::{Board, Cells, Choice, Grid, MAX_CELLS, each, read_rows, write_rows};
 use crate::typed::Typed;
 use crate::{
     Aim, Ending, KeyError, ParseError, Play, SimpleBoard, SimpleLand, Terms, TooManyMoves,
@@ -141,7 +141,7 @@ fn read(text: &str) -> Result<Board, ParseError> {
         .ok_or_else(|| typed.fault(text.trim_start(), too_large))?;
     let shape = [side, grid.all.count_ones() as usize / side];
     let marks = rows.map_or(Ok([0; 2]), |rows| {
-        read_marks(typed, rows, shape, &['/', '|'])
+        read_rows(typed, rows, shape, &['/', '|'])
     })?;
     let board = Board {
         grid,
@@ -158,7 +158,7 @@ fn write(grid: &Grid, marks: [Cells; 2]) -> String {
     let [side, dimensions, _] = grid.size;
     format!(
         "{side}^{dimensions}{}",
-        write_marks(grid, marks, [side; 2].map(u32::from))
+        write_rows(grid, marks, [side; 2].map(u32::from))
     )
 }
 

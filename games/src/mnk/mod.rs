@@ -9,7 +9,7 @@ mod notation;
 pub(crate) use self::board::Board;
 pub(crate) use self::contest::Choice;
 pub(crate) use self::grid::{Cells, Grid, MAX_CELLS, each, rectangle};
-pub(crate) use self::notation::{read, read_marks, write_marks};
+pub(crate) use self::notation::{read, read_rows, write_rows};
 use crate::{Ending, ParseError, SimpleBoard, Terms};
 
 impl SimpleBoard for Board {

@@ -28,7 +28,7 @@ pub(crate) fn read(
     let too_large = format!("a board has at most {MAX_CELLS} cells");
     let grid = rectangle(size).ok_or_else(|| typed.fault(text.trim_start(), too_large))?;
     let marks = rows.map_or(Ok([0; 2]), |rows| {
-        read_marks(typed, rows, [size[0], size[1]].map(usize::from), &['/'])
+        read_rows(typed, rows, [size[0], size[1]].map(usize::from), &['/'])
     })?;
     let terms = None;
     let board = Board { grid, marks, terms };
@@ -38,7 +38,7 @@ pub(crate) fn read(
     )
 }
 
-pub(crate) fn read_marks(
+pub(crate) fn read_rows(
     typed: Typed<'_>,
     rows: &str,
     [width, height]: [usize; 2],
@@ -76,12 +76,12 @@ pub(crate) fn read_marks(
 
 pub(super) fn write(grid: &Grid, marks: [Cells; 2]) -> String {
     let [width, height, length] = grid.size;
-    let marks = write_marks(grid, marks, [width, height].map(u32::from));
+    let marks = write_rows(grid, marks, [width, height].map(u32::from));
     format!("{width},{height},{length}{marks}")
 }
 
 /// Nothing for an empty board. After each `height` rows comes another layer.
-pub(crate) fn write_marks(grid: &Grid, marks: [Cells; 2], [width, height]: [u32; 2]) -> String {
+pub(crate) fn write_rows(grid: &Grid, marks: [Cells; 2], [width, height]: [u32; 2]) -> String {
     let mut text = String::new();
     for cell in (0..grid.all.count_ones()).filter(|_| marks != [0; 2]) {
         text.extend(match cell {
