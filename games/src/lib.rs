@@ -23,6 +23,7 @@ mod game;
 mod game_id;
 mod mnk;
 mod move_generator;
+mod move_history;
 mod nim;
 mod node;
 mod plan;
@@ -50,6 +51,7 @@ pub use game_id::{GameId, RegisterError, UnknownGame};
 pub use move_generator::{
     Children, Fingerprint, LandSummary, Link, MoveGenerator, MoveId, Part, TooManyMoves,
 };
+pub use move_history::MoveHistory;
 pub use node::{Branch, Node, Split};
 pub use plan::{Plan, Step};
 pub use position::{Land, Position};

@@ -1,10 +1,11 @@
 //! Move generation as the search sees it: fingerprints for every child, keys only on request.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use thiserror::Error;
 
-use crate::{Land, Nimber, Position};
+use crate::{Land, MoveHistory, Nimber, Position};
 
 /// A land whose moves are too many to list.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
@@ -12,8 +13,16 @@ use crate::{Land, Nimber, Position};
 pub struct TooManyMoves;
 
 /// A 128-bit hash of a land's key. It names the land in memory, and never in a store or a message.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fingerprint(pub [u64; 2]);
+
+impl Hash for Fingerprint {
+    /// As one number, which is much quicker to hash than an array.
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u128(u128::from(self.0[0]) << 64 | u128::from(self.0[1]));
+    }
+}
 
 /// A move of one land. It means the same to every [`MoveGenerator`] of the game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +63,8 @@ pub struct Link {
 #[derive(Debug, Default)]
 pub struct Children {
     pub(crate) moves: Vec<(MoveId, Range<u32>, Nimber)>,
+    /// For each move, in parts of 65,535; or none at all.
+    pub(crate) chances: Vec<u16>,
     pub(crate) lands: Vec<LandSummary>,
     pub(crate) parts: Vec<Part>,
     pub(crate) links: Vec<Link>,
@@ -83,6 +94,13 @@ impl Children {
         self.moves[index].2
     }
 
+    /// How often such a move has made the child that [`MoveGenerator::seek`] stopped at, if the
+    /// generator keeps count.
+    #[inline]
+    pub fn history(&self, index: usize) -> Option<f32> {
+        Some(f32::from(*self.chances.get(index)?) / f32::from(u16::MAX))
+    }
+
     /// The lands of all children, in order.
     #[inline]
     pub fn lands(&self) -> &[LandSummary] {
@@ -100,6 +118,7 @@ impl Children {
 
     pub(crate) fn clear(&mut self) {
         self.moves.clear();
+        self.chances.clear();
         self.lands.clear();
         self.parts.clear();
         self.links.clear();
@@ -128,6 +147,18 @@ pub trait MoveGenerator: Send {
         out: &mut Children,
         enough: &mut dyn FnMut(&Children) -> bool,
     ) -> Result<(), TooManyMoves>;
+
+    /// The same children, for a caller that wants just one of a kind. It stops once `find` gives
+    /// that one's index. A generator may note that in `history`, and order the moves by it.
+    fn seek(
+        &mut self,
+        land: &Land,
+        _history: &mut MoveHistory,
+        out: &mut Children,
+        find: &mut dyn FnMut(&Children) -> Option<usize>,
+    ) -> Result<(), TooManyMoves> {
+        self.expand(land, out, &mut |children| find(children).is_some())
+    }
 
     /// Roughly the most bytes that [`MoveGenerator::expand`] takes for `land`, whatever memory this generator
     /// was given. It is 0 in a game whose lists are always short.

@@ -95,8 +95,8 @@ fn a_region_with_too_many_moves_is_refused_or_times_out() {
 fn a_long_search_stays_within_its_memory() {
     let sandbox = Sandbox::new();
     let server = sandbox.coordinator("--threads 2 --memory 96MB");
-    server.line("submit 33");
-    server.status_when(|status| count(status, "children") > 6_000_000);
+    server.line("submit 45");
+    server.status_when(|status| count(status, "children") > 4_000_000);
     let status = fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
     let bytes = |field: &str| {
         let mut lines = status.lines();

@@ -5,15 +5,20 @@ use hashbrown::HashMap;
 use super::board::Board;
 use super::canon::Canon;
 use super::fragments::Fragments;
+use super::ranking::{self, Candidate, FIRST_CHANCE, Ranking};
 use super::region::{Region, Spot};
 use super::shape_moves::{self, NO_PORT, ShapeMove};
-use super::shapes::{STAGES, Shapes};
+use super::shapes::{STAGES, ShapeId, Shapes};
 use super::{features, key, move_text};
-use crate::{Children, Land, MoveGenerator, MoveId, Nimber, Part, Play, Position, TooManyMoves};
+use crate::{
+    Children, Land, MoveGenerator, MoveHistory, MoveId, Nimber, Part, Play, Position, TooManyMoves,
+};
 
 /// A land is refused past this many children, or this many regions and ports in all of them.
 const MAX_CHILDREN: usize = 200_000;
 const MAX_PIECES: usize = 3_000_000;
+/// A land that may have more moves than this has them in their fixed order.
+const MAX_RANKED: usize = 1 << 15;
 /// In [`Children`]: a child with its summary, and one of its regions or shared spots.
 const CHILD_BYTES: usize = 80;
 const PIECE_BYTES: usize = 16;
@@ -21,6 +26,7 @@ const PIECE_BYTES: usize = 16;
 pub(super) struct Generator {
     pub(super) shapes: Shapes,
     pub(super) fragments: Fragments,
+    ranking: Ranking,
     /// The play whose rules replace fragments, if any do.
     simplifies_for: Option<Play>,
     memory: usize,
@@ -51,6 +57,7 @@ impl Generator {
         Self {
             shapes: Shapes::default(),
             fragments: Fragments::new(simplifies_for),
+            ranking: Ranking::default(),
             simplifies_for,
             // The cache's offsets have 32 bits.
             memory: memory.min(1 << 30),
@@ -147,23 +154,65 @@ impl Generator {
         })
     }
 
-    /// Adds a child for each way in which the move can deal out `zeros`.
     #[inline]
-    fn add_children(
+    fn add_child(
         &mut self,
         (index, number): (u16, u32),
         shape_move: &ShapeMove,
-        zeros: u16,
+        deal: [u16; 2],
         out: &mut Children,
     ) {
-        for deal in shape_move.deals(zeros) {
-            let heap = self.make_child(index, shape_move, deal);
-            let first_land = out.lands.len() as u32;
-            self.canon.start(&self.shapes, &self.child);
-            while self.canon.next_land(&self.shapes, &self.child, out) {}
-            let lands = first_land..out.lands.len() as u32;
-            out.moves.push((pack(index, number, deal[0]), lands, heap));
+        let heap = self.make_child(index, shape_move, deal);
+        let first_land = out.lands.len() as u32;
+        self.canon.start(&self.shapes, &self.child);
+        while self.canon.next_land(&self.shapes, &self.child, out) {}
+        let lands = first_land..out.lands.len() as u32;
+        out.moves.push((pack(index, number, deal[0]), lands, heap));
+    }
+
+    /// Ranks the loaded land's moves. Returns false if they are too many for that.
+    #[inline]
+    fn rank_moves(&mut self, history: &MoveHistory) -> bool {
+        self.ranking.clear();
+        let mut most_moves = 0;
+        for (index, region) in (0..).zip(&self.parent.regions) {
+            let Ok(stages) = self.shapes.moves_of(region.shape) else {
+                return false;
+            };
+            most_moves += (stages[STAGES] - stages[0]) as usize * usize::from(region.zeros + 1);
+            if most_moves > MAX_RANKED {
+                return false;
+            }
+            let shape = self.shapes.get(region.shape);
+            for stage in 0..STAGES {
+                for place in stages[stage]..stages[stage + 1] {
+                    let number = (place - stages[0]) as u16;
+                    for deal in self.shapes.moves[place as usize].deals(region.zeros) {
+                        let slot = ranking::slot(shape, number, deal);
+                        self.ranking.add(Candidate {
+                            chance: history.chance(slot, FIRST_CHANCE >> stage),
+                            region: index,
+                            number,
+                            left_zeros: deal[0],
+                        });
+                    }
+                }
+            }
         }
+        true
+    }
+
+    /// A move of the loaded land: its shape, the move, and its deal.
+    #[inline]
+    fn move_at(&mut self, index: u16, number: u32, left: u16) -> (ShapeId, ShapeMove, [u16; 2]) {
+        let region = self.parent.regions[usize::from(index)];
+        let [first, ..] = self
+            .shapes
+            .moves_of(region.shape)
+            .expect("they have been listed");
+        let shape_move = self.shapes.moves[(first + number) as usize];
+        let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
+        (region.shape, shape_move, deal)
     }
 
     /// Loads `land`, and returns the move's region, the move, and how it deals the untouched spots.
@@ -171,13 +220,7 @@ impl Generator {
     fn look_up(&mut self, land: &Land, id: MoveId) -> (u16, ShapeMove, [u16; 2]) {
         self.load(land);
         let (index, number, left) = unpack(id);
-        let region = self.parent.regions[usize::from(index)];
-        let [first, ..] = self
-            .shapes
-            .moves_of(region.shape)
-            .expect("`expand` listed them");
-        let shape_move = self.shapes.moves[(first + number) as usize];
-        let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
+        let (_, shape_move, deal) = self.move_at(index, number, left);
         (index, shape_move, deal)
     }
 
@@ -228,12 +271,49 @@ impl MoveGenerator for Generator {
                     {
                         continue;
                     }
-                    self.add_children((index, place - stages[0]), &shape_move, region.zeros, out);
+                    for deal in shape_move.deals(region.zeros) {
+                        self.add_child((index, place - stages[0]), &shape_move, deal, out);
+                    }
                     check_size(out)?;
                     if enough(out) {
                         return Ok(());
                     }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn seek(
+        &mut self,
+        land: &Land,
+        history: &mut MoveHistory,
+        out: &mut Children,
+        find: &mut dyn FnMut(&Children) -> Option<usize>,
+    ) -> Result<(), TooManyMoves> {
+        self.make_room();
+        self.load(land);
+        if !self.rank_moves(history) {
+            return self.expand(land, out, &mut |children| find(children).is_some());
+        }
+        out.clear();
+        while let Some(next) = self.ranking.take_likeliest() {
+            let (index, number) = (next.region, next.number.into());
+            let (shape, shape_move, deal) = self.move_at(index, number, next.left_zeros);
+            if self.has_twin(index, shape_move.killed) {
+                continue;
+            }
+            self.add_child((index, number), &shape_move, deal, out);
+            out.chances.push(next.chance);
+            check_size(out)?;
+            let slot = ranking::slot(self.shapes.get(shape), next.number, deal);
+            self.ranking.slots.push(slot);
+            if let Some(found) = find(out) {
+                let tried = self.ranking.slots.iter().zip(&out.chances).take(found + 1);
+                for (index, (&slot, &chance)) in tried.enumerate() {
+                    history.note(slot, chance, index == found);
+                }
+                break;
             }
         }
         Ok(())

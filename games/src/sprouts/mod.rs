@@ -15,6 +15,7 @@ mod mixed;
 mod move_text;
 mod notation;
 mod outline;
+mod ranking;
 mod region;
 mod shape_moves;
 mod shapes;

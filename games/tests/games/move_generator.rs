@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use sprouts_games::{Children, Fingerprint, Land, LandSummary, MoveGenerator, MoveId};
+use sprouts_games::{Children, Fingerprint, Land, LandSummary, MoveGenerator, MoveHistory, MoveId};
 
 use crate::support::*;
 
@@ -36,8 +36,27 @@ fn expand_until(generator: &mut dyn MoveGenerator, land: &Land, enough: usize) -
     let mut out = Children::default();
     let mut is_enough = |so_far: &Children| so_far.count() >= enough;
     generator.expand(land, &mut out, &mut is_enough).unwrap();
+    listed(&out)
+}
+
+fn listed(out: &Children) -> Vec<Listed> {
     let children = (0..out.count()).map(|index| out.get(index));
     children.map(|(id, lands)| (id, names(lands))).collect()
+}
+
+fn seek(
+    generator: &mut dyn MoveGenerator,
+    history: &mut MoveHistory,
+    land: &Land,
+    wanted: Option<MoveId>,
+) -> Children {
+    let mut out = Children::default();
+    let mut find = |so_far: &Children| {
+        let last = so_far.count().checked_sub(1)?;
+        (Some(so_far.get(last).0) == wanted).then_some(last)
+    };
+    generator.seek(land, history, &mut out, &mut find).unwrap();
+    out
 }
 
 fn expand(generator: &mut dyn MoveGenerator, land: &Land) -> Vec<Listed> {
@@ -105,4 +124,41 @@ fn stopping_early_gives_the_first_children() {
     let all = expand(&mut *generator, &land);
     assert!((10..all.len()).contains(&first.len()));
     assert!(all.starts_with(&first));
+}
+
+#[test]
+fn seeking_in_vain_gives_the_children_of_expanding_whatever_was_found_before() {
+    let (mut rng, mut history) = (Rng::with_seed(34), MoveHistory::default());
+    // The last land has too many moves to rank.
+    let huge = land("0*200.1a1a.1A.1B.1C.12.1|ABC");
+    for mut generator in [move_generator(), GAME.rules().nimber_generator(16 << 20)] {
+        for land in lands(34).iter().chain([&huge]) {
+            let mut expected = expand(&mut *generator, land);
+            let (wanted, _) = expected[rng.usize(..expected.len())];
+            seek(&mut *generator, &mut history, land, Some(wanted));
+            let children = seek(&mut *generator, &mut history, land, None);
+            assert!(children.history(0).is_none() || *land != huge);
+            let mut found = listed(&children);
+            for list in [&mut expected, &mut found] {
+                list.sort_by_cached_key(|(id, _)| format!("{id:?}"));
+            }
+            assert!(found == expected, "{}", text(&land.clone().into()));
+        }
+    }
+}
+
+#[test]
+fn a_move_that_was_sought_comes_first_in_another_land_with_its_region() {
+    let (mut generator, mut history) = (move_generator(), MoveHistory::default());
+    let [taught, other] = ["0*6.1a1a.12AB|0*3.AB", "0*6.1a1a.12AB|0*4.AB"].map(land);
+    let before = listed(&seek(&mut *generator, &mut history, &other, None));
+    let in_both = expand(&mut *generator, &taught);
+    let (wanted, _) = before[before.len() / 4];
+    assert!(in_both.iter().any(|(id, _)| *id == wanted));
+
+    seek(&mut *generator, &mut history, &taught, Some(wanted));
+    let mut saved = MoveHistory::from_bytes(&history.to_bytes());
+    let after = seek(&mut *move_generator(), &mut saved, &other, Some(wanted));
+    assert_eq!(after.count(), 1);
+    assert!(after.history(0) > Some(0.3));
 }

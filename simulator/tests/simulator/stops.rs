@@ -46,7 +46,8 @@ fn children(position: &str, play: Play, search: u64) -> u64 {
     cluster.summary().children
 }
 
-/// The search is chaotic, so the bound is on several jobs together.
+/// The search is chaotic, so the bound is on several jobs together. A stop costs some 30,000
+/// children whatever the job, so smaller ones exceed it.
 fn ten_stops_cost_little(play: Play, positions: &'static [&str]) {
     with_a_large_stack("stops".into(), move || {
         let (mut unbroken, mut stopped) = (0, 0);
@@ -61,7 +62,7 @@ fn ten_stops_cost_little(play: Play, positions: &'static [&str]) {
 
 #[test]
 fn ten_stops_cost_little_in_normal_play() {
-    ten_stops_cost_little(Play::Normal, &["0*21", "0*24"]);
+    ten_stops_cost_little(Play::Normal, &["0*27", "0*30"]);
 }
 
 #[test]

@@ -62,9 +62,9 @@ impl<const H: usize> Evaluator<H> {
         }
     }
 
-    /// Appends the vectors of `part` to `self.land`.
+    /// Puts the vectors of `part` in `self.land[at]`.
     #[inline(always)]
-    fn add_part(&mut self, generator: &dyn MoveGenerator, part: Part) {
+    fn load_part(&mut self, generator: &dyn MoveGenerator, part: Part, at: usize) {
         let (hash, place) = &mut self.part_slots[part.hash as usize % PART_SLOTS];
         if *place == u32::MAX {
             *place = self.part_vectors.len() as u32;
@@ -88,7 +88,10 @@ impl<const H: usize> Evaluator<H> {
                 }
             }
         }
-        self.land.push(*vectors);
+        // One at a time, since a copy of all three would be a call.
+        for (copy, vector) in self.land[at].iter_mut().zip(vectors) {
+            *copy = *vector;
+        }
     }
 
     #[inline(always)]
@@ -111,9 +114,11 @@ impl<const H: usize> Evaluator<H> {
                 rows.prefetch(link.features[1]),
             ]);
         }
-        self.land.clear();
-        for &part in parts {
-            self.add_part(generator, part);
+        if self.land.len() < parts.len() {
+            self.land.resize(parts.len(), PartVectors::zeroed());
+        }
+        for (at, &part) in parts.iter().enumerate() {
+            self.load_part(generator, part, at);
         }
         let (
             Weights {
@@ -122,7 +127,7 @@ impl<const H: usize> Evaluator<H> {
                 ..
             },
             vectors,
-        ) = (&*self.weights, &mut self.land);
+        ) = (&*self.weights, &mut self.land[..parts.len()]);
         for (link, places) in links.iter().zip(&self.link_rows) {
             for side in 0..2 {
                 let mut message = vectors[usize::from(link.parts[1 - side])][MESSAGE];

@@ -17,6 +17,14 @@ pub(super) const WIN_DOUBT: f32 = 1.25;
 /// Added to every chance. The guide is often sure and wrong, and the cheap win must still be found.
 pub(super) const LEAST_CHANCE: f32 = 0.1;
 
+/// A move that has often won leads to lands that other proofs need too. So the work for a loss is
+/// divided by this power of the move's history.
+const HISTORY_POWER: f32 = 0.6;
+/// Added to every history, as to every chance.
+const LEAST_HISTORY: f32 = 0.07;
+/// The sum of the two that changes nothing.
+const USUAL_HISTORY: f32 = 0.125;
+
 /// Works are kept as logarithms, in steps of this fraction of a doubling.
 const WORK_STEPS: f32 = 64.0;
 /// Past this logarithm, a work grows at half the rate. The networks have seen few such proofs and
@@ -78,6 +86,14 @@ impl Odds {
     }
 }
 
+/// What a move's history adds to the logarithm of the work to prove its child lost.
+#[inline]
+pub(super) fn history_bias(history: Option<f32>) -> f32 {
+    history.map_or(0.0, |chance| {
+        -HISTORY_POWER * log2((chance + LEAST_HISTORY) / USUAL_HISTORY)
+    })
+}
+
 #[inline(always)]
 fn in_steps(log_work: f32) -> u16 {
     let tempered = log_work.min((log_work + VAST_WORK) / 2.0);
@@ -104,6 +120,16 @@ impl Reading for Guess {
 }
 
 impl Guess {
+    /// The guess for a land that comes of a move with this history.
+    #[inline]
+    pub(crate) fn with_history(mut self, history: Option<f32>) -> Self {
+        let steps = (history_bias(history) * WORK_STEPS) as i16;
+        for work in &mut self.works[..HEAP_CLASSES] {
+            *work = work.saturating_add_signed(steps);
+        }
+        self
+    }
+
     /// The odds, given a mask of nimbers that the land lacks.
     #[inline]
     pub(crate) fn odds(&self, lacks: u32) -> Odds {

@@ -109,22 +109,26 @@ pub(crate) fn clip<const N: usize>(mut values: [f32; N]) -> [f32; N] {
     values
 }
 
-/// A narrow layer keeps two running sums, so that each addition need not wait for the last. A wide
-/// one would run out of registers.
+/// Half the inputs or more have been clipped to zero, and their rows are not even fetched.
 #[inline(always)]
 fn layer<const I: usize, const O: usize>(
-    bias: [f32; O],
+    mut sum: [f32; O],
     rows: &[[f32; O]; I],
     inputs: &[f32; I],
 ) -> [f32; O] {
-    let (mut even, mut odd) = (bias, [0.0; O]);
-    for pair in 0..I / 2 {
-        add_scaled(&mut even, &rows[2 * pair], inputs[2 * pair]);
-        let second = if O > HIDDEN { &mut even } else { &mut odd };
-        add_scaled(second, &rows[2 * pair + 1], inputs[2 * pair + 1]);
+    const BLOCK: usize = u32::BITS as usize;
+    for (rows, inputs) in rows.chunks(BLOCK).zip(inputs.chunks(BLOCK)) {
+        let mut active = 0_u32;
+        for (lane, &input) in inputs.iter().enumerate() {
+            active |= u32::from(input != 0.0) << lane;
+        }
+        while active != 0 {
+            let lane = active.trailing_zeros() as usize % inputs.len();
+            active &= active - 1;
+            add_scaled(&mut sum, &rows[lane], inputs[lane]);
+        }
     }
-    add_scaled(&mut even, &odd, 1.0);
-    even
+    sum
 }
 
 impl Dense {

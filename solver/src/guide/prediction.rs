@@ -7,7 +7,9 @@
 use sprouts_games::{Nimber, ProofNumbers};
 
 use super::MisereWeights;
-use super::guess::{HEADROOM, LEAST_CHANCE, LOSS_MOVES, WIN_DOUBT, WIN_MOVES, WIN_WORK_POWER};
+use super::guess::{
+    HEADROOM, LEAST_CHANCE, LOSS_MOVES, WIN_DOUBT, WIN_MOVES, WIN_WORK_POWER, history_bias,
+};
 use super::guesser::Reading;
 use super::network::{
     FACTORS, LOSS_COST, NIMBERS, OUTPUTS, ROW_SCALE, Size, WIN_COST, chances, exp2, log2,
@@ -85,6 +87,13 @@ impl Prediction {
         }
         self.costs = [0, 1].map(|which| self.costs[which] + other.costs[which]);
         self.moves += other.moves;
+        self
+    }
+
+    /// The prediction for a sum that comes of a move with this history.
+    #[inline]
+    pub(crate) fn with_history(mut self, history: Option<f32>) -> Self {
+        self.costs[0] += history_bias(history);
         self
     }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sprouts_games::{
-    Children, Fact, Fingerprint, Land, MoveGenerator, Nimber, Node, Outcome, Position,
-    ProofNumbers, Split, TooManyMoves, TreeName,
+    Children, Fact, Fingerprint, Land, MoveGenerator, MoveHistory, Nimber, Node, Outcome, Play,
+    Position, ProofNumbers, Split, TooManyMoves, TreeName,
 };
 use thiserror::Error;
 
@@ -82,7 +82,7 @@ impl Searcher {
                 .nimber_generator(settings.generator_memory()),
             generated: Children::default(),
             guesser: Guesser::new(settings.guide.normal.clone(), settings.guide.costs.clone()),
-            normal: normal::Scratch::new(settings.cache_memory()),
+            normal: normal::Scratch::new(shared.game, settings.cache_memory()),
             misere: misere::Scratch::new(shared.game, settings),
             profiler: None,
             line: Vec::new(),
@@ -169,6 +169,14 @@ impl Searcher {
             Node::Root(position, play) => Ok(Split::Moves(search.plain_moves(position, *play)?)),
             Node::Couple(position, heap) => Ok(search.split_couple(position, *heap)?),
             Node::Misere(sum) => search.split_misere(sum),
+        }
+    }
+
+    /// What orders this thread's moves in one kind of play.
+    pub fn history_mut(&mut self, play: Play) -> &mut MoveHistory {
+        match play {
+            Play::Normal => &mut self.local.normal.history,
+            Play::Misere => &mut self.local.misere.history,
         }
     }
 

@@ -95,6 +95,7 @@ impl Searcher {
     /// Keeps the table, but drops the lists of children, which hold the old guide's guesses.
     fn adopt(&mut self, guide: &Guide) {
         self.local.guesser = Guesser::new(guide.normal.clone(), guide.costs.clone());
-        self.local.normal = normal::Scratch::new(self.shared.settings.cache_memory());
+        self.local.normal =
+            normal::Scratch::new(self.shared.game, self.shared.settings.cache_memory());
     }
 }

@@ -163,7 +163,7 @@ fn costly_steps_go_to_the_workers() {
         ..Settings::default()
     };
     // Nothing is stored, as when an import gives the answer alone.
-    for (play, target) in [(Play::Normal, "14"), (Play::Misere, "0*10+0*2")] {
+    for (play, target) in [(Play::Normal, "15"), (Play::Misere, "0*10+0*2")] {
         let claim = Cluster::new(play).solve(&position(target)).unwrap();
         let cluster = Cluster::new(play);
         verify(&cluster.write(vec![claim], &impatient).unwrap()).unwrap();

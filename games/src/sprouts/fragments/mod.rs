@@ -15,7 +15,7 @@ use self::kind::Kinds;
 use self::peel::{Cluster, Rule};
 use self::prove::Studied;
 use super::board::Board;
-use crate::{Play, Position};
+use crate::{Fingerprint, Play, Position};
 
 /// The most lives of a fragment, by the number of spots that it shares with the rest.
 /// Larger ones cost more to prove than they save.
@@ -30,7 +30,7 @@ const FIRST_MARKER: u16 = 2_000;
 /// order in which they came, so all threads and workers simplify a land in the same way.
 pub(super) struct Fragments {
     /// By a hash of how a fragment is put together: its place in `rules`.
-    patterns: HashMap<[u64; 2], u32>,
+    patterns: HashMap<Fingerprint, u32>,
     rules: Vec<Option<Rule>>,
     kinds: Kinds,
     studied: Vec<Studied>,

@@ -7,7 +7,7 @@ use super::super::generator::Generator;
 use super::super::region::{END, FIRST_LETTER};
 use super::super::shapes::{Fate, NEW_SPOT, ShapeId, Wire};
 use super::{FIRST_MARKER, Fragments, MAX_LIVES, MAX_SHARED};
-use crate::{Nimber, Position};
+use crate::{Fingerprint, Nimber, Position};
 
 const NOBODY: u16 = u16::MAX;
 
@@ -39,7 +39,7 @@ struct Fragment {
     region: u16,
     shared: [u16; MAX_SHARED],
     shared_count: usize,
-    pattern: [u64; 2],
+    pattern: Fingerprint,
 }
 
 /// What replaces a fragment.
@@ -124,7 +124,7 @@ impl Generator {
             region: index,
             shared: std::array::from_fn(|spot| ports[spot]),
             shared_count: count,
-            pattern: cluster.pattern,
+            pattern: Fingerprint(cluster.pattern),
         })
     }
 

@@ -16,6 +16,7 @@ use crate::search::solver::Shared;
 pub(super) struct Child {
     pub(super) id: MoveId,
     pub(super) totals: Totals,
+    pub(super) history: Option<f32>,
     components: Range<u32>,
     trees: Range<u32>,
 }
@@ -89,20 +90,23 @@ impl Search<'_> {
         shared.check_room(scratch.path.len(), scratch.generator.listing_bytes(land))?;
         let mut generated = std::mem::take(&mut self.local.generated);
         let (mut checked, mut lost) = (0, None);
-        let listed = scratch
-            .generator
-            .expand(land, &mut generated, &mut |children| {
+        let listed = scratch.generator.seek(
+            land,
+            &mut scratch.history,
+            &mut generated,
+            &mut |children| {
                 let mut new = std::mem::replace(&mut checked, children.count())..children.count();
                 lost = new.find_map(|index| {
                     let child = rest? + shared.totals_at_hand(children, index)?;
                     let outcome = shared.look_up(&child)?.outcome()?;
-                    (outcome == Outcome::Loss).then(|| child.fingerprint())
+                    (outcome == Outcome::Loss).then(|| (index, child.fingerprint()))
                 });
-                lost.is_some()
-            });
+                lost.map(|(index, _)| index)
+            },
+        );
         self.count(generated.count());
         let expanded = listed.map(|()| match lost {
-            Some(child) => Expanded::Won(child),
+            Some((_, child)) => Expanded::Won(child),
             None => {
                 let expansion = Arc::new(self.reduce_children(land, &generated));
                 let cache = &mut self.local.misere.expansions;
@@ -154,6 +158,7 @@ impl Search<'_> {
                 children.push(Child {
                     id,
                     totals,
+                    history: generated.history(index),
                     components: first_component as u32..components.len() as u32,
                     trees: first_tree as u32..trees.len() as u32,
                 });

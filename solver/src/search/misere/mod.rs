@@ -9,7 +9,7 @@ mod search;
 mod sum;
 
 use hashbrown::HashSet;
-use sprouts_games::{Fingerprint, GameId, MoveGenerator};
+use sprouts_games::{Fingerprint, GameId, MoveGenerator, MoveHistory, Play};
 
 use self::expansion::Expansion;
 pub(crate) use self::hints::Move;
@@ -19,12 +19,13 @@ pub(crate) use self::search::{Reason, Step};
 pub(crate) use self::sum::{Sum, fingerprint_of};
 use crate::Settings;
 use crate::cache::Cache;
-use crate::guide::{Guesser, Prediction};
+use crate::guide::{Guesser, Prediction, first_history};
 use crate::trees::{Forest, TreeId, TreeSums};
 
 /// What a thread keeps for misère play.
 pub(crate) struct Scratch {
     generator: Box<dyn MoveGenerator>,
+    pub(crate) history: MoveHistory,
     guesser: Guesser<Prediction>,
     expansions: Cache<Expansion>,
     /// The open children of every sum on the path, one run after another.
@@ -40,6 +41,7 @@ impl Scratch {
         let memory = settings.cache_memory();
         Self {
             generator: game.rules().misere_generator(settings.generator_memory()),
+            history: first_history(game, Play::Misere),
             guesser: Guesser::new(settings.guide.misere.lands.clone(), None),
             expansions: Cache::new(memory),
             path: Vec::new(),

@@ -179,6 +179,7 @@ impl Moves<'_> {
             Part::Land(place) => {
                 let (expansion, child) = self.land_child(place, index);
                 let rest = rest.beside_star(child.totals.has_star());
+                let rest = rest.with_history(child.history);
                 let components = expansion.components_of(child).iter();
                 let prediction = components.fold(rest, |prediction, component| {
                     prediction.plus(&component.prediction)

@@ -9,6 +9,9 @@ use super::Component;
 use crate::search::searcher::{Local, Search};
 use crate::transposition_table::mask_of;
 
+/// The lost child is most often among this many, so waiting for the table beats making one more.
+const CHECKED_AT_ONCE: usize = 6;
+
 pub(super) struct Child {
     pub(super) id: MoveId,
     /// The sum of the nimbers of the lands that are not among `components`.
@@ -54,9 +57,10 @@ impl Search<'_> {
         let Local {
             nimber_generator,
             generated,
+            normal,
             ..
         } = &mut *self.local;
-        let (mut checked, mut seen, mut is_won) = (0, 0, false);
+        let (mut checked, mut seen, mut lost) = (0, 0, None);
         let mut check = |children: &Children, end: usize| {
             for index in std::mem::replace(&mut checked, end)..end {
                 let mut lands = children.get(index).1.iter();
@@ -65,23 +69,29 @@ impl Search<'_> {
                 });
                 if let Some(nimber) = nimber {
                     seen |= mask_of(nimber);
-                    is_won |= Some(nimber) == wanted;
+                    lost = lost.or((Some(nimber) == wanted).then_some(index));
                 }
             }
-            is_won
+            lost
         };
-        // Children are looked up one step behind, while the next are made and their buckets arrive.
+        // Later children are looked up one step behind, while their buckets arrive.
         let (mut warm_children, mut warm_lands) = (0, 0);
-        let listed = nimber_generator.expand(land, generated, &mut |children| {
+        let listed = nimber_generator.seek(land, &mut normal.history, generated, &mut |children| {
             let lands =
                 &children.lands()[std::mem::replace(&mut warm_lands, children.lands().len())..];
             table.warm(lands.iter().map(|land| land.fingerprint));
+            let count = children.count();
+            let warm = std::mem::replace(&mut warm_children, count);
             check(
                 children,
-                std::mem::replace(&mut warm_children, children.count()),
+                if count <= CHECKED_AT_ONCE {
+                    count
+                } else {
+                    warm
+                },
             )
         });
-        let is_won = check(generated, generated.count());
+        let is_won = check(generated, generated.count()).is_some();
         self.count(self.local.generated.count());
         if is_won {
             return Ok(Expanded::Won(seen));
@@ -135,15 +145,16 @@ impl Search<'_> {
                 .iter()
                 .map(|&place| lands[usize::from(place)].fingerprint.0);
             let name = prints.fold([known.0.into(); 2], |[a, b], [x, y]| [a ^ x, b ^ y]);
-            if !normal.seen.insert(name) {
+            if !normal.seen.insert(Fingerprint(name)) {
                 continue;
             }
             let first = components.len();
             components.extend(unknown.iter().map(|&place| {
                 let land = &lands[usize::from(place)];
+                let guess = guesser.guess(&**nimber_generator, generated, land);
                 Component {
                     fingerprint: land.fingerprint,
-                    guess: guesser.guess(&**nimber_generator, generated, land),
+                    guess: guess.with_history(generated.history(index)),
                     place,
                     least: Nimber::ZERO,
                 }
