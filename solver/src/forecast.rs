@@ -8,7 +8,7 @@ use sprouts_games::{Branch, GameId, Node, Play, Position, ProofNumbers, Split};
 use crate::{Guide, Searcher, Settings, Solver, chance_of_loss, estimate_from_moves};
 
 /// The logarithm of the median cost: a constant, and factors for those of the two proof numbers.
-const NORMAL_FIT: [f64; 3] = [3.99, 0.536, 0.009];
+const NORMAL_FIT: [f64; 3] = [3.48, 0.536, 0.009];
 const MISERE_FIT: [f64; 3] = [1.07, 0.634, 0.402];
 /// The logarithm of the cost is logistic, with this scale up to a million children.
 const NORMAL_SCALE: f64 = 0.19;
