@@ -82,7 +82,7 @@ impl Searcher {
                 .nimber_generator(settings.generator_memory()),
             generated: Children::default(),
             guesser: Guesser::new(settings.guide.normal.clone(), settings.guide.costs.clone()),
-            normal: normal::Scratch::new(shared.game, settings.cache_memory()),
+            normal: normal::Scratch::new(shared.game),
             misere: misere::Scratch::new(shared.game, settings),
             profiler: None,
             line: Vec::new(),

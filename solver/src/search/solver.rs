@@ -10,9 +10,10 @@ use sprouts_games::{
 };
 use thiserror::Error;
 
-use crate::search::misere;
+use crate::cache::Cache;
 use crate::search::outbox::Outbox;
 use crate::search::team::Team;
+use crate::search::{misere, normal};
 use crate::transposition_table::TranspositionTable;
 use crate::trees::{Forest, TreeId};
 use crate::{Guide, Searcher, Settings};
@@ -37,6 +38,8 @@ pub(crate) struct Shared {
     pub(crate) settings: Settings,
     pub(crate) table: TranspositionTable,
     pub(crate) team: Team,
+    pub(crate) normal_expansions: Cache<normal::Expansion>,
+    pub(crate) misere_expansions: Cache<misere::Expansion>,
     pub(crate) forest: Forest,
     pub(crate) outbox: Mutex<Outbox>,
     pub(crate) handover: crate::search::handover::Handover,
@@ -64,6 +67,8 @@ impl Solver {
             settings: Settings { guide, ..*settings },
             table: TranspositionTable::new(settings.table_memory()),
             team: Team::new(settings.threads),
+            normal_expansions: Cache::new(settings),
+            misere_expansions: Cache::new(settings),
             forest: Forest::new(),
             outbox: Mutex::default(),
             handover: Default::default(),

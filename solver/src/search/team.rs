@@ -1,25 +1,24 @@
 //! How threads that search at once keep out of each other's way.
 //!
-//! Each marks the nodes on its path. Where the best child is taken and looks won, its siblings
-//! will be needed too, so the next thread takes one of them. Where it looks lost, all go in. A
-//! thread that proves a node on another's path calls that one back.
+//! Each marks the nodes on its path. A marked child looks costlier to the next thread, and the more
+//! so the likelier it is to be won, since its siblings will then be needed too. A thread that
+//! proves a node on another's path calls that one back.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use sprouts_games::{Fingerprint, Nimber, ProofNumbers};
 
-use crate::proof_numbers::{Selection, Thresholds};
+use crate::proof_numbers::{Selection, Thresholds, is_hopeless};
 use crate::search::searcher::{Search, Visit};
 
 /// Two nodes may share a counter, which only misleads.
 const COUNTERS: usize = 1 << 14;
 
-/// A child looks won when its chance of a loss is below this.
-pub(crate) const LOOKS_WON: f32 = 0.3;
-
-/// Puts a taken child behind those that are free.
-const TAKEN: f32 = 1e12;
+/// A child's number for a loss is multiplied by one more than the threads in it, to the power of
+/// this times the guide's surprise at a loss: the negative logarithm of its chance.
+const AVERSION: f32 = 0.7;
+const LEAST_CHANCE: f32 = 1e-4;
 
 /// What all threads see.
 pub(crate) struct Team {
@@ -44,9 +43,8 @@ impl Team {
     }
 
     #[inline]
-    pub(crate) fn is_taken(&self, node: Fingerprint) -> bool {
-        self.counter(node)
-            .is_some_and(|count| count.load(Relaxed) > 0)
+    pub(crate) fn threads_in(&self, node: Fingerprint) -> u16 {
+        self.counter(node).map_or(0, |count| count.load(Relaxed))
     }
 }
 
@@ -96,28 +94,33 @@ impl Search<'_> {
     }
 }
 
-/// The child to enter, by its place in `open`, and how far to search it. A child is passed over if
-/// it is taken and looks won.
+/// The child to enter, by its place in `open`, and how far to search it.
 #[inline]
 pub(crate) fn choose<T>(
     open: &[T],
     selection: &Selection,
     thresholds: Thresholds,
     estimate_of: impl Fn(&T) -> ProofNumbers,
-    is_passed_over: impl Fn(&T) -> bool,
+    threads_in: impl Fn(&T) -> u16,
+    loss_chance: impl Fn(&T) -> f32,
 ) -> (usize, Thresholds) {
-    if is_passed_over(&open[selection.best]) {
-        let others = Selection::of(open.iter().map(|child| match estimate_of(child) {
-            taken if is_passed_over(child) => ProofNumbers::open(taken.win(), taken.loss() * TAKEN),
-            free => free,
+    if threads_in(&open[selection.best]) > 0 {
+        let crowded = Selection::of(open.iter().map(|child| {
+            let (estimate, threads) = (estimate_of(child), threads_in(child));
+            if threads == 0 || is_hopeless(estimate) {
+                return estimate;
+            }
+            let surprise = -loss_chance(child).max(LEAST_CHANCE).ln();
+            let factor = (1.0 + f32::from(threads)).powf(AVERSION * surprise);
+            ProofNumbers::open(estimate.win(), estimate.loss() * factor)
         }));
-        if !is_passed_over(&open[others.best]) {
-            // The taken child holds the node's number for a win where it is.
+        if crowded.best != selection.best {
+            // The best child holds the node's number for a win where it is.
             let thresholds = Thresholds {
                 win: f32::INFINITY,
                 ..thresholds
             };
-            return (others.best, others.child_thresholds(thresholds));
+            return (crowded.best, crowded.child_thresholds(thresholds));
         }
     }
     (selection.best, selection.child_thresholds(thresholds))

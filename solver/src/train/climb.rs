@@ -8,7 +8,6 @@ use sprouts_games::{GameId, Node, Outcome, Play, Target};
 
 use crate::guide::Guesser;
 use crate::search::Try;
-use crate::search::normal;
 use crate::{Guide, SearchError, Searcher, Settings, Solver};
 
 /// A list of targets, and how far their search has come.
@@ -95,7 +94,6 @@ impl Searcher {
     /// Keeps the table, but drops the lists of children, which hold the old guide's guesses.
     fn adopt(&mut self, guide: &Guide) {
         self.local.guesser = Guesser::new(guide.normal.clone(), guide.costs.clone());
-        self.local.normal =
-            normal::Scratch::new(self.shared.game, self.shared.settings.cache_memory());
+        self.shared.normal_expansions.clear();
     }
 }

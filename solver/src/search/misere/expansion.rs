@@ -21,7 +21,7 @@ pub(super) struct Child {
     trees: Range<u32>,
 }
 
-pub(super) struct Expansion {
+pub(crate) struct Expansion {
     pub(super) children: Vec<Child>,
     components: Vec<Component>,
     /// Any `*1` is factored out of them, and into their child's totals.
@@ -84,7 +84,7 @@ impl Search<'_> {
         rest: Option<Totals>,
     ) -> Result<Expanded, TooManyMoves> {
         let (shared, scratch) = (self.shared, &mut self.local.misere);
-        if let Some(expansion) = scratch.expansions.get(component.fingerprint) {
+        if let Some(expansion) = shared.misere_expansions.get(component.fingerprint) {
             return Ok(Expanded::Whole(expansion));
         }
         shared.check_room(scratch.path.len(), scratch.generator.listing_bytes(land))?;
@@ -109,7 +109,7 @@ impl Search<'_> {
             Some((_, child)) => Expanded::Won(child),
             None => {
                 let expansion = Arc::new(self.reduce_children(land, &generated));
-                let cache = &mut self.local.misere.expansions;
+                let cache = &shared.misere_expansions;
                 cache.insert(component.fingerprint, expansion.clone(), expansion.bytes());
                 Expanded::Whole(expansion)
             }

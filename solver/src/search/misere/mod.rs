@@ -11,14 +11,13 @@ mod sum;
 use hashbrown::HashSet;
 use sprouts_games::{Fingerprint, GameId, MoveGenerator, MoveHistory, Play};
 
-use self::expansion::Expansion;
+pub(crate) use self::expansion::Expansion;
 pub(crate) use self::hints::Move;
 use self::moves::OpenChild;
 pub(crate) use self::reduce::{known_tree, note_tree};
 pub(crate) use self::search::{Reason, Step};
 pub(crate) use self::sum::{Sum, fingerprint_of};
 use crate::Settings;
-use crate::cache::Cache;
 use crate::guide::{Guesser, Prediction, first_history};
 use crate::trees::{Forest, TreeId, TreeSums};
 
@@ -27,7 +26,6 @@ pub(crate) struct Scratch {
     generator: Box<dyn MoveGenerator>,
     pub(crate) history: MoveHistory,
     guesser: Guesser<Prediction>,
-    expansions: Cache<Expansion>,
     /// The open children of every sum on the path, one run after another.
     path: Vec<OpenChild>,
     seen: HashSet<Fingerprint>,
@@ -38,15 +36,13 @@ pub(crate) struct Scratch {
 
 impl Scratch {
     pub(crate) fn new(game: GameId, settings: &Settings) -> Self {
-        let memory = settings.cache_memory();
         Self {
             generator: game.rules().misere_generator(settings.generator_memory()),
             history: first_history(game, Play::Misere),
             guesser: Guesser::new(settings.guide.misere.lands.clone(), None),
-            expansions: Cache::new(memory),
             path: Vec::new(),
             seen: HashSet::new(),
-            tree_sums: TreeSums::new(memory / 4),
+            tree_sums: TreeSums::new(settings.cache_memory() / 4),
             steps: None,
         }
     }

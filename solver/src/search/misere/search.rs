@@ -3,12 +3,12 @@
 use hashbrown::HashSet;
 use sprouts_games::{Fingerprint, Nimber, Node, Outcome, ProofNumbers, Subject, TooManyMoves};
 
-use super::moves::{Listed, Listing, Moves, OpenChild};
+use super::moves::{Listed, Listing, Moves};
 use super::sum::{Sum, Totals};
 use crate::Level;
 use crate::proof_numbers::{Selection, Thresholds, hopeless};
 use crate::search::searcher::{CHILDREN_ASKED, Search, Visit};
-use crate::search::team::{self, LOOKS_WON};
+use crate::search::team;
 
 /// A proved sum, for training.
 pub(crate) struct Step {
@@ -127,16 +127,13 @@ impl Search<'_> {
                 None => {}
             }
 
-            let is_passed_over = |open: &OpenChild| {
-                self.shared.team.is_taken(open.fingerprint)
-                    && moves.loss_chance(open.source) < LOOKS_WON
-            };
             let (best, child_thresholds) = team::choose(
                 open,
                 &selection,
                 thresholds,
                 |open| open.estimate,
-                is_passed_over,
+                |open| self.shared.team.threads_in(open.fingerprint),
+                |open| moves.loss_chance(open.source),
             );
             let child = open[best];
             if self.is_time_to_ask(visit) {

@@ -8,7 +8,7 @@ use super::{Component, probes};
 use crate::Level;
 use crate::proof_numbers::{Selection, Thresholds, after_spending, hopeless, sunk, unvisited};
 use crate::search::searcher::{CHILDREN_ASKED, Search, Visit};
-use crate::search::team::{self, LOOKS_WON};
+use crate::search::team::{self, Team};
 use crate::transposition_table::{HEAPS, mask_of};
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,17 @@ impl Parent<'_> {
                 (self.expansion.components_of(child), self.heap + child.known)
             }
         }
+    }
+
+    /// A move in the heap keeps the land, so this thread's own mark would count.
+    #[inline]
+    fn threads_in(&self, source: Source, team: &Team) -> u16 {
+        let components = match source {
+            Source::Heap(_) => &[],
+            Source::Move(_) => self.child(source).0,
+        };
+        let threads = components.iter().map(|it| team.threads_in(it.fingerprint));
+        threads.max().unwrap_or(0)
     }
 
     /// The land at `place` in a child.
@@ -106,7 +117,7 @@ impl Search<'_> {
             #[cfg(feature = "train")]
             self.note_try(land, &visit, record.cost());
             if record.nimber().is_some() {
-                self.local.normal.expansions.remove(component.fingerprint);
+                self.shared.normal_expansions.remove(component.fingerprint);
             }
         }
         self.depart(&visit);
@@ -181,23 +192,17 @@ impl Search<'_> {
                 self.ask_about_children(land, expansion, first);
             }
 
-            let is_passed_over = |open: &OpenChild| match open.source {
-                Source::Heap(_) => false,
-                Source::Move(_) => {
-                    let (components, heap) = parent.child(open.source);
-                    components
-                        .iter()
-                        .any(|component| self.shared.team.is_taken(component.fingerprint))
-                        && super::sum::loss_chance(&self.shared.table, components, heap) < LOOKS_WON
-                }
-            };
             let open = &self.local.normal.path[first..];
             let (best, child_thresholds) = team::choose(
                 open,
                 &selection,
                 thresholds,
                 |open| open.estimate,
-                is_passed_over,
+                |open| parent.threads_in(open.source, &self.shared.team),
+                |open| {
+                    let (components, heap) = parent.child(open.source);
+                    super::sum::loss_chance(&self.shared.table, components, heap)
+                },
             );
             let child = &open[best];
             let child_thresholds = child_thresholds

@@ -21,7 +21,7 @@ pub(super) struct Child {
 
 /// It holds for every heap.
 #[derive(Default)]
-pub(super) struct Expansion {
+pub(crate) struct Expansion {
     pub(super) children: Vec<Child>,
     components: Vec<Component>,
 }
@@ -47,7 +47,7 @@ impl Search<'_> {
         fingerprint: Fingerprint,
         wanted: Option<Nimber>,
     ) -> Result<Expanded, TooManyMoves> {
-        if let Some(expansion) = self.local.normal.expansions.get(fingerprint) {
+        if let Some(expansion) = self.shared.normal_expansions.get(fingerprint) {
             return Ok(Expanded::Whole(expansion));
         }
         let bytes = self.local.nimber_generator.listing_bytes(land);
@@ -100,7 +100,7 @@ impl Search<'_> {
 
         let expansion = Arc::new(self.fold_children());
         let bytes = size_of_val(&expansion.children[..]) + size_of_val(&expansion.components[..]);
-        let cache = &mut self.local.normal.expansions;
+        let cache = &self.shared.normal_expansions;
         cache.insert(fingerprint, expansion.clone(), bytes);
         Ok(Expanded::Whole(expansion))
     }

@@ -12,8 +12,7 @@ use hashbrown::HashSet;
 use sprouts_games::{Fingerprint, GameId, MoveHistory, Nimber, Play};
 
 use self::couple::OpenChild;
-use self::expansion::Expansion;
-use crate::cache::Cache;
+pub(crate) use self::expansion::Expansion;
 use crate::guide::{Guess, first_history};
 
 /// A land whose nimber is not known yet.
@@ -30,17 +29,15 @@ struct Component {
 /// What a thread keeps for normal play.
 pub(crate) struct Scratch {
     pub(crate) history: MoveHistory,
-    expansions: Cache<Expansion>,
     /// The open children of every couple on the path, one run after another.
     path: Vec<OpenChild>,
     seen: HashSet<Fingerprint>,
 }
 
 impl Scratch {
-    pub(crate) fn new(game: GameId, memory: usize) -> Self {
+    pub(crate) fn new(game: GameId) -> Self {
         Self {
             history: first_history(game, Play::Normal),
-            expansions: Cache::new(memory),
             path: Vec::new(),
             seen: HashSet::new(),
         }
