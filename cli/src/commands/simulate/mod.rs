@@ -29,6 +29,9 @@ const MEMORY_PARTS: u64 = 8;
 const MOST_JOBS: usize = 1_000;
 /// Faults that come faster than a cluster recovers would else keep it from ever finishing.
 const MOST_FAULTS: u64 = 200;
+/// The real times of a child, with its share of the search.
+const NORMAL_CHILD: Duration = Duration::from_nanos(3_500);
+const MISERE_CHILD: Duration = Duration::from_nanos(1_500);
 
 pub(super) async fn run(mut simulate: Simulate, settings: &Settings) -> Result<(), Failure> {
     let stop = Stop::listen(settings.timeout())?;
@@ -113,7 +116,10 @@ impl Trial {
                 ..Default::default()
             },
             store_memory: half,
-            ..Scenario::default()
+            child_time: match self.simulate.questions.misere {
+                true => MISERE_CHILD,
+                false => NORMAL_CHILD,
+            },
         }
     }
 
