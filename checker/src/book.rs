@@ -1,14 +1,20 @@
 //! What the steps so far claim, and how a later step may use it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::catalogue::{Catalogue, LandId};
 use crate::isomorphism::Graph;
+use crate::land::Land;
+use crate::rules::{Rule, Rules};
 use crate::sum::{Moved, Part, Value};
 use crate::{Checked, Play};
 
 /// Roughly what an entry takes beyond its lists, with its map half empty and about to double.
 const ENTRY_BYTES: usize = 300;
+const RULE_BYTES: usize = 2_000;
+
+/// No more replacements than this are tried in one sum.
+const MOST_REPLACEMENTS: usize = 10_000;
 
 /// A sum after every land that has a value is replaced by it. Sums with one form have one outcome.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,6 +45,7 @@ pub(crate) enum Entry {
     Land(LandId, Value),
     TreeSum(Vec<usize>, Value),
     Lost(Form),
+    Rule(Rule),
 }
 
 pub(crate) struct Book {
@@ -48,6 +55,7 @@ pub(crate) struct Book {
     lands: HashMap<LandId, Claim<Value>>,
     tree_sums: HashMap<Vec<usize>, Claim<Value>>,
     lost: HashMap<Form, Claim<()>>,
+    rules: Rules,
     pub(crate) bytes: usize,
 }
 
@@ -64,6 +72,7 @@ impl Book {
             lands: HashMap::new(),
             tree_sums: HashMap::new(),
             lost: HashMap::new(),
+            rules: Rules::new(play),
             bytes: 0,
         }
     }
@@ -78,7 +87,7 @@ impl Book {
     }
 
     /// Takes the claim of a step on trust. The step itself is checked apart from this.
-    pub(crate) fn enter(&mut self, step: u64, entry: Entry, new_lands: Catalogue) {
+    pub(crate) fn enter(&mut self, step: u64, entry: Entry, new_lands: Catalogue) -> Checked<()> {
         let first_new = self.catalogue.next_id;
         self.bytes += self.catalogue.absorb(new_lands);
         self.bytes += ENTRY_BYTES * (1 + self.catalogue.next_id - first_new);
@@ -104,7 +113,12 @@ impl Book {
                 self.bytes += size_of_val(&form.lands[..]) + size_of_val(&form.trees[..]);
                 self.lost.entry(form).or_insert(Claim { step, content: () });
             }
+            Entry::Rule(rule) => {
+                self.bytes += RULE_BYTES;
+                self.rules.enter(step, rule)?;
+            }
         }
+        Ok(())
     }
 }
 
@@ -118,6 +132,10 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     pub(crate) fn play(&self) -> Play {
         self.book.play
+    }
+
+    pub(crate) fn check_rule(&self, rule: &Rule) -> Checked<()> {
+        self.book.rules.check(rule)
     }
 
     pub(crate) fn next_tree(&self) -> usize {
@@ -155,57 +173,102 @@ impl<'a> View<'a> {
         })
     }
 
-    /// The sorted numbers of the reduced lands among `parts`.
-    pub(crate) fn lands_of(
-        &mut self,
-        parts: impl IntoIterator<Item = Moved>,
-    ) -> Checked<Vec<LandId>> {
+    /// The sorted numbers of reduced lands.
+    fn ids(&mut self, lands: &[Land]) -> Checked<Vec<LandId>> {
         let mut ids = Vec::new();
-        for part in parts {
-            let Moved::Land(regions) = part else { continue };
-            for graph in regions.reduced().iter().map(Graph::of) {
-                ids.push(match self.book.catalogue.find(&graph)? {
-                    Some(id) => id,
-                    None => self.new_lands.find_or_add(graph)?,
-                });
-            }
+        for graph in lands.iter().map(Graph::of) {
+            ids.push(match self.book.catalogue.find(&graph)? {
+                Some(id) => id,
+                None => self.new_lands.find_or_add(graph)?,
+            });
         }
         ids.sort_unstable();
         Ok(ids)
     }
 
-    /// The form of `rest` with one more part.
-    pub(crate) fn add(&mut self, mut rest: Form, part: Moved) -> Checked<Form> {
-        let mut values = Vec::new();
-        match part {
-            Moved::Value(value) => values.push(self.tree(value).map(|_| value)?),
-            Moved::Land(regions) => {
-                for id in self.lands_of([Moved::Land(regions)])? {
-                    let twin = rest.lands.iter().position(|&other| other == id);
-                    match (self.earlier(self.book.lands.get(&id)), twin, self.play()) {
-                        (Some(&value), ..) => values.push(value),
-                        // Two equal lands have equal nimbers, which cancel.
-                        (None, Some(twin), Play::Normal) => drop(rest.lands.remove(twin)),
-                        (None, ..) => rest.lands.push(id),
+    /// The sorted numbers of the reduced lands among `parts`.
+    pub(crate) fn lands_of(
+        &mut self,
+        parts: impl IntoIterator<Item = Moved>,
+    ) -> Checked<Vec<LandId>> {
+        let lands = self.sort_out(&mut Form::default(), parts)?;
+        self.ids(&lands)
+    }
+
+    /// Adds the values among `parts` to `form`, and returns the reduced lands among them.
+    fn sort_out(
+        &self,
+        form: &mut Form,
+        parts: impl IntoIterator<Item = Moved>,
+    ) -> Checked<Vec<Land>> {
+        let mut lands = Vec::new();
+        for part in parts {
+            match part {
+                Moved::Value(value) => self.tree(value).map(|_| form.add_value(value))?,
+                Moved::Land(regions) => lands.extend(regions.reduced()),
+            }
+        }
+        Ok(lands)
+    }
+
+    fn with_lands(&self, mut form: Form, ids: &[LandId]) -> Form {
+        for &id in ids {
+            let known = self.earlier(self.book.lands.get(&id));
+            match (known, form.lands.binary_search(&id), self.play()) {
+                (Some(&value), ..) => form.add_value(value),
+                // Two equal lands have equal nimbers, which cancel.
+                (None, Ok(twin), Play::Normal) => drop(form.lands.remove(twin)),
+                (None, Ok(place) | Err(place), _) => form.lands.insert(place, id),
+            }
+        }
+        form
+    }
+
+    /// Whether `holds` for the form of `rest` with `parts`, as they are or with some of their
+    /// fragments replaced. All those forms act alike.
+    pub(crate) fn has_form(
+        &mut self,
+        mut rest: Form,
+        parts: impl IntoIterator<Item = Moved>,
+        mut holds: impl FnMut(&Form, &Self) -> Checked<bool>,
+    ) -> Checked<bool> {
+        let mut open = vec![(self.sort_out(&mut rest, parts)?, rest.heap)];
+        let (mut seen, mut replacements) = (HashSet::new(), 0);
+        while let Some((lands, heap)) = open.pop() {
+            let ids = self.ids(&lands)?;
+            let form = self.with_lands(
+                Form {
+                    heap,
+                    ..rest.clone()
+                },
+                &ids,
+            );
+            if holds(&form, self)? {
+                return Ok(true);
+            } else if !seen.insert((ids, heap)) {
+                continue;
+            }
+            for (place, land) in lands.iter().enumerate() {
+                for (new, more) in self.book.rules.apply(land, self.step)? {
+                    replacements += 1;
+                    if replacements > MOST_REPLACEMENTS {
+                        return Err(format!("a sum has over {MOST_REPLACEMENTS} replacements"));
                     }
+                    let others = lands[..place].iter().chain(&lands[place + 1..]);
+                    open.push((others.cloned().chain(new).collect(), heap ^ more));
                 }
             }
         }
-        for value in values {
-            rest.trees.extend((value.tree > 0).then_some(value.tree));
-            rest.heap ^= value.heap;
-        }
-        rest.lands.sort_unstable();
-        rest.trees.sort_unstable();
-        Ok(rest)
+        Ok(false)
     }
 
     /// The form of a sum, perhaps without the part at one place.
     pub(crate) fn form(&mut self, sum: &[Part], without: Option<usize>) -> Checked<Form> {
-        let mut parts = (0..).zip(sum).filter(|&(place, _)| Some(place) != without);
-        parts.try_fold(Form::default(), |form, (_, part)| {
-            self.add(form, part.unmoved())
-        })
+        let parts = (0..).zip(sum).filter(|&(place, _)| Some(place) != without);
+        let mut form = Form::default();
+        let lands = self.sort_out(&mut form, parts.map(|(_, part)| part.unmoved()))?;
+        let ids = self.ids(&lands)?;
+        Ok(self.with_lands(form, &ids))
     }
 
     /// The single value that a form equals, if it is one or a step has said so.
@@ -228,6 +291,14 @@ impl<'a> View<'a> {
 }
 
 impl Form {
+    fn add_value(&mut self, Value { tree, heap }: Value) {
+        self.heap ^= heap;
+        if tree > 0 {
+            let place = self.trees.partition_point(|&other| other < tree);
+            self.trees.insert(place, tree);
+        }
+    }
+
     /// The form as it stands, if it has no land and at most one tree.
     pub(crate) fn as_value(&self) -> Option<Value> {
         let (tree, heap) = (self.trees.first().copied().unwrap_or(0), self.heap);

@@ -72,6 +72,8 @@ pub(crate) struct Input<'a> {
     lines_read: u64,
     held: Option<Line>,
     digest: Sha256,
+    /// Whether the header names version 2.
+    pub(crate) allows_rules: bool,
     /// What the comments just below the header say.
     pub(crate) version: Option<String>,
     pub(crate) command: Option<String>,
@@ -98,6 +100,7 @@ impl<'a> Input<'a> {
             lines_read: 0,
             held: None,
             digest: Sha256::new(),
+            allows_rules: false,
             version: None,
             command: None,
         })
@@ -148,11 +151,15 @@ impl<'a> Input<'a> {
 
     pub(crate) fn header(&mut self) -> Result<Play, Refusal> {
         let line = self.needed_line()?;
-        match line.words()[..] {
-            ["sprouts-proof", "1", "normal"] => Ok(Play::Normal),
-            ["sprouts-proof", "1", "misere"] => Ok(Play::Misere),
-            ["sprouts-proof", "1", ..] => Err(line.refused("the play is `normal` or `misere`")),
-            ["sprouts-proof", ..] => Err(line.refused("this checker reads version 1 only")),
+        let words = line.words();
+        self.allows_rules = words.get(1) == Some(&"2");
+        match words[..] {
+            ["sprouts-proof", "1" | "2", "normal"] => Ok(Play::Normal),
+            ["sprouts-proof", "1" | "2", "misere"] => Ok(Play::Misere),
+            ["sprouts-proof", "1" | "2", ..] => {
+                Err(line.refused("the play is `normal` or `misere`"))
+            }
+            ["sprouts-proof", ..] => Err(line.refused("this checker reads versions 1 and 2 only")),
             _ => Err(line.refused("a proof starts with `sprouts-proof`")),
         }
     }

@@ -29,6 +29,16 @@ impl Region {
         self.boundaries.iter().flatten().copied()
     }
 
+    pub(crate) fn renamed(&self, new_letter: impl Fn(usize) -> Spot) -> Self {
+        let mut region = self.clone();
+        for spot in region.boundaries.iter_mut().flatten() {
+            if let Spot::Letter(name) = *spot {
+                *spot = new_letter(name);
+            }
+        }
+        region
+    }
+
     /// The lives in the region, counted up to four.
     fn few_lives(&self) -> usize {
         let mut lives = 3 * self.zeros;
@@ -71,6 +81,13 @@ impl Land {
             _ => 0,
         });
         names.max().unwrap_or(0)
+    }
+
+    /// Takes a letter away wherever it is seen.
+    pub(crate) fn kill(&mut self, letter: Spot) {
+        for boundary in self.0.iter_mut().flat_map(|it| &mut it.boundaries) {
+            boundary.retain(|&spot| spot != letter);
+        }
     }
 
     /// Reduces the regions, and sorts them into lands that share no spot.

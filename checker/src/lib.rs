@@ -2,7 +2,8 @@
 //! searches. `docs/proof-format.md` gives the format and the rules.
 //!
 //! To read it, start with `land`, `moves` and `isomorphism`, which hold the game. `book` and `step`
-//! hold the argument. The rest reads text and shares out the work.
+//! hold the argument. Only proofs of version 2 need `fragment`, `behaviour` and `rules`. The rest
+//! reads text and shares out the work.
 //!
 //! ```
 //! use sprouts_checker::{Settings, verify};
@@ -20,13 +21,16 @@
 //! # Ok::<(), sprouts_checker::Refusal>(())
 //! ```
 
+mod behaviour;
 mod book;
 mod catalogue;
+mod fragment;
 mod input;
 mod isomorphism;
 mod land;
 mod moves;
 mod notation;
+mod rules;
 mod shard;
 mod spelling;
 mod step;
@@ -244,10 +248,10 @@ fn read_batch(
         };
         verdict.steps += 1;
         let refused = |reason| text.head.refused(reason);
-        let step = Step::read(&text.head, book.play).map_err(refused)?;
+        let step = Step::read(&text.head, book.play, input.allows_rules).map_err(refused)?;
         let mut view = book.before(verdict.steps);
         let claim = step.claim(&mut view).map_err(refused)?;
-        book.enter(verdict.steps, claim, view.new_lands);
+        (book.enter(verdict.steps, claim, view.new_lands)).map_err(refused)?;
         verdict.lost_positions += u64::from(matches!(step, Step::Lost(_)));
         if let Some(answer) = step.answer().map_err(refused)? {
             let spellings = answer.winning_move.iter().chain([&answer.position]);

@@ -130,14 +130,13 @@ impl Move {
             regions[self.region] = Region { zeros, boundaries };
         }
 
+        let mut after = Land(regions);
         for end in self.ends {
             if let Some(dead @ Spot::Letter(_)) = end.spot(region) {
-                for boundary in regions.iter_mut().flat_map(|it| &mut it.boundaries) {
-                    boundary.retain(|&spot| spot != dead);
-                }
+                after.kill(dead);
             }
         }
-        Land(regions)
+        after
     }
 }
 

@@ -1,11 +1,13 @@
-//! The four kinds of step: what each claims, and when it holds.
+//! The five kinds of step: what each claims, and when it holds.
 
 use std::collections::{BTreeSet, HashSet};
 
 use crate::book::{Entry, Form, View};
+use crate::fragment::Marked;
 use crate::input::{Line, Paragraph};
 use crate::moves::each_move;
 use crate::notation::{number, quoted};
+use crate::rules::Rule;
 use crate::sum::{Moved, Part, Value, read_position, read_sum, respelled};
 use crate::{Answer, Checked, Play, Refusal};
 
@@ -16,6 +18,8 @@ pub(crate) enum Step {
     Tree(usize, Vec<Value>),
     /// The sum acts like the value in every misère sum.
     Equal(Vec<Part>, Value),
+    /// A fragment acts like a smaller one in every land.
+    Rule(Rule),
     /// The player to move loses the sum. The lines after it give the replies.
     Lost(Vec<Part>),
     /// What the proof is for, as the proof spells it. A win comes with a part and a move in it,
@@ -24,7 +28,7 @@ pub(crate) enum Step {
 }
 
 impl Step {
-    pub(crate) fn read(line: &Line, play: Play) -> Checked<Self> {
+    pub(crate) fn read(line: &Line, play: Play, allows_rules: bool) -> Checked<Self> {
         Ok(match (&line.words()[..], play) {
             (["tree", name, options @ ..], Play::Misere) => {
                 let options = options.iter().map(|option| Value::read(option));
@@ -33,6 +37,11 @@ impl Step {
             }
             (["equal", sum, value], Play::Misere) => {
                 Self::Equal(read_sum(sum)?, Value::read(value)?)
+            }
+            (["rule", ..], _) if !allows_rules => return Err("version 1 has no rules".into()),
+            (["rule", fragment, replacement], _) => {
+                let marked = |text| Marked::of(&read_sum(text)?);
+                Self::Rule(Rule::new(marked(fragment)?, marked(replacement)?)?)
             }
             (["lost", sum], _) => Self::Lost(read_sum(sum)?),
             (["answer", position, outcome @ ("win" | "loss"), rest @ ..], _) => {
@@ -103,6 +112,12 @@ impl Step {
                     _ => return Err("the sum has more than one land of unknown nimber".into()),
                 }
             }
+            Self::Rule(rule) => {
+                for heap in rule.heaps() {
+                    view.is_lost_value(Value { tree: 0, heap })?;
+                }
+                Entry::Rule(rule.clone())
+            }
             Self::Answer(..) => Entry::Nothing,
         })
     }
@@ -119,6 +134,7 @@ impl Step {
         let checked = match self {
             Self::Tree(..) => Ok(()),
             Self::Equal(sum, value) => check_equal(sum, *value, view),
+            Self::Rule(rule) => view.check_rule(rule),
             Self::Lost(sum) => check_lost(sum, &won, view),
             Self::Answer(answer, winning_move) => check_answer(answer, winning_move.as_ref(), view),
         };
@@ -131,8 +147,7 @@ fn check_reply(sum: &str, part: &str, reply: &str, view: &mut View<'_>) -> Check
     let sum = read_sum(sum)?;
     let (place, moved) = play(&sum, part, reply, view)?;
     let rest = view.form(&sum, Some(place))?;
-    let result = view.add(rest, moved)?;
-    if !view.is_lost(&result)? {
+    if !view.has_form(rest, [moved], |form, view| view.is_lost(form))? {
         return Err("no earlier step shows that the move leaves a lost sum".into());
     }
     view.form(&sum, None)
@@ -151,7 +166,7 @@ fn play(sum: &[Part], part: &str, text: &str, view: &View<'_>) -> Checked<(usize
     Ok((place, moved))
 }
 
-/// Asks `holds` about the form after each move of the sum, and returns how many moves there are.
+/// Checks that each move of the sum leaves a form that `holds`, and returns how many moves there are.
 fn check_moves(
     sum: &[Part],
     view: &mut View<'_>,
@@ -167,10 +182,9 @@ fn check_moves(
         };
         let mut visit = |make: &dyn Fn() -> Moved| {
             count += 1;
-            let form = view.add(rest.clone(), make())?;
             if count > MOST_MOVES {
                 Err(format!("the sum has more than {MOST_MOVES} moves"))
-            } else if holds(&form, view)? {
+            } else if view.has_form(rest.clone(), [make()], &mut holds)? {
                 Ok(())
             } else {
                 Err(format!(
@@ -230,10 +244,17 @@ fn check_equal(sum: &[Part], value: Value, view: &mut View<'_>) -> Checked<()> {
     }
 }
 
+fn is_shown_lost(position: &[Part], view: &mut View<'_>) -> Checked<bool> {
+    let parts = position.iter().map(Part::unmoved);
+    view.has_form(Form::default(), parts, |form, view| view.is_lost(form))
+}
+
 fn check_answer(answer: &Answer, by: Option<&[String; 2]>, view: &mut View<'_>) -> Checked<()> {
     let position = read_position(&answer.position)?;
-    let form = view.form(&position, None)?;
-    if answer.nimber.is_some() && form.as_value().map(|value| value.heap) != answer.nimber {
+    let has_nimber =
+        |form: &Form, _: &View<'_>| Ok(form.as_value().map(|value| value.heap) == answer.nimber);
+    let parts = position.iter().map(Part::unmoved);
+    if answer.nimber.is_some() && !view.has_form(Form::default(), parts, has_nimber)? {
         return Err("the earlier steps do not give the position this nimber".into());
     }
     let holds = match by.zip(answer.winning_move.as_ref()) {
@@ -245,8 +266,7 @@ fn check_answer(answer: &Answer, by: Option<&[String; 2]>, view: &mut View<'_>) 
             if view.lands_of(made)? != view.lands_of(named.iter().map(Part::unmoved))? {
                 return Err(format!("the move does not lead to {}", quoted(result)));
             }
-            let result = view.form(&named, None)?;
-            view.is_lost(&result)?
+            is_shown_lost(&named, view)?
         }
         None if answer.is_win => {
             view.play() == Play::Misere
@@ -254,7 +274,7 @@ fn check_answer(answer: &Answer, by: Option<&[String; 2]>, view: &mut View<'_>) 
                     .lands_of(position.iter().map(Part::unmoved))?
                     .is_empty()
         }
-        None => view.is_lost(&form)?,
+        None => is_shown_lost(&position, view)?,
     };
     match holds {
         true => Ok(()),

@@ -169,12 +169,24 @@ pub trait MoveGenerator: Send {
     /// The lands after a move that [`MoveGenerator::expand`] gave for `land`, in the same order.
     fn play(&mut self, land: &Land, id: MoveId) -> Vec<Land>;
 
+    /// The same, and fills `out` with that child as its only entry.
+    fn play_into(&mut self, land: &Land, id: MoveId, out: &mut Children) -> Vec<Land> {
+        let lands = self.play(land, id);
+        self.summarise(&lands, out);
+        lands
+    }
+
     /// Such a move as a proof writes it, in terms of the land's [text](crate::Game::text).
     fn move_text(&mut self, land: &Land, id: MoveId) -> String;
 
     /// What this generator would give in place of `position`, were it a child.
     fn simplify(&mut self, position: &Position) -> (Position, Nimber) {
         (position.clone(), Nimber::ZERO)
+    }
+
+    /// The rules for simpler positions that it has found since the last call, as a proof writes them.
+    fn take_rules(&mut self) -> Vec<String> {
+        Vec::new()
     }
 
     /// Appends hashes that describe `part`, which comes from the latest `summarise` or `expand`.

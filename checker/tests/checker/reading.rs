@@ -108,7 +108,7 @@ fn what_is_no_proof_of_this_version_is_named() {
     for (text, reason) in [
         ("", "stops before"),
         ("[Positions+Nimber]\n0 0", "starts with `sprouts-proof`"),
-        ("sprouts-proof 2 normal", "version 1 only"),
+        ("sprouts-proof 3 normal", "versions 1 and 2 only"),
         ("sprouts-proof 1 drawn", "`normal` or `misere`"),
         (
             "sprouts-proof 1 normal\ntree @1 !\nend",

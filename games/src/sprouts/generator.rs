@@ -1,5 +1,7 @@
 //! The move generator for Sprouts.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashMap;
 
 use super::board::Board;
@@ -26,6 +28,8 @@ const PIECE_BYTES: usize = 16;
 pub(super) struct Generator {
     pub(super) shapes: Shapes,
     pub(super) fragments: Fragments,
+    /// For [`MoveGenerator::take_rules`]. There are about a hundred in all.
+    pub(super) new_rules: BTreeSet<String>,
     ranking: Ranking,
     /// The play whose rules replace fragments, if any do.
     simplifies_for: Option<Play>,
@@ -57,6 +61,7 @@ impl Generator {
         Self {
             shapes: Shapes::default(),
             fragments: Fragments::new(simplifies_for),
+            new_rules: BTreeSet::new(),
             ranking: Ranking::default(),
             simplifies_for,
             // The cache's offsets have 32 bits.
@@ -343,6 +348,15 @@ impl MoveGenerator for Generator {
         self.child_lands()
     }
 
+    fn play_into(&mut self, land: &Land, id: MoveId, out: &mut Children) -> Vec<Land> {
+        let (index, shape_move, deal) = self.look_up(land, id);
+        let heap = self.make_child(index, &shape_move, deal);
+        let lands = self.child_lands();
+        std::mem::swap(out, &mut self.unwanted);
+        out.moves.push((id, 0..lands.len() as u32, heap));
+        lands
+    }
+
     fn move_text(&mut self, land: &Land, id: MoveId) -> String {
         let (index, shape_move, deal) = self.look_up(land, id);
         let regions = &self.parent.regions[..=usize::from(index)];
@@ -360,6 +374,10 @@ impl MoveGenerator for Generator {
             lands.extend(self.child_lands());
         }
         (lands.into_iter().collect(), heap)
+    }
+
+    fn take_rules(&mut self) -> Vec<String> {
+        Vec::from_iter(std::mem::take(&mut self.new_rules))
     }
 
     fn describe(&self, part: Part, out: &mut Vec<u32>) {

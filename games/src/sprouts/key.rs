@@ -69,6 +69,10 @@ pub(super) fn check(key: &[u8], position_of: fn(&[Region]) -> Position) -> Resul
 
 /// Spells out a key that may be anything. It need not be canonical.
 pub(super) fn read(key: &[u8]) -> Result<Vec<Region>, KeyError> {
+    read_within(key, MAX_LIVES)
+}
+
+pub(super) fn read_within(key: &[u8], most_lives: usize) -> Result<Vec<Region>, KeyError> {
     Reader::whole(key, |reader| {
         let mut regions = Vec::new();
         let mut owners = Vec::new();
@@ -85,7 +89,7 @@ pub(super) fn read(key: &[u8]) -> Result<Vec<Region>, KeyError> {
                     _ => 1,
                 };
             }
-            if half_lives > 2 * MAX_LIVES || index >= MAX_LIVES {
+            if half_lives.div_ceil(2) > most_lives || index >= MAX_LIVES {
                 return Err(KeyError("the land is too large"));
             }
             let spots = spell(code, first_port, FIRST_PAIR)?;

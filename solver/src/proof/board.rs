@@ -1,28 +1,27 @@
 //! Making moves in a proof's sums.
 
-use std::borrow::Cow;
-
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use sprouts_games::{
-    Children, Fingerprint, Land, LandSummary, MoveGenerator, Nimber, Node, Play, TooManyMoves,
+    Children, Fingerprint, Land, LandSummary, MoveGenerator, MoveHistory, Nimber, Node, Play,
+    Position, TooManyMoves,
 };
 
-use super::Context;
 use super::graph::LostSums;
-use super::sum::{Move, Piece, Sum, land_key};
+use super::sum::{Key, Move, Piece, Sum, factored_key, land_key};
+use super::{Context, Format};
+use crate::guide::first_history;
 use crate::trees::{Forest, TreeId, TreeSums};
 
-/// In misère play, a proof replaces every land of up to this many lives by its tree, and no other.
-const TREE_LIVES: u32 = 8;
-
-/// One thread's plain moves and trees. It takes nothing from the table, so nothing on trust.
+/// One thread's moves and trees. It takes nothing from the table, so nothing on trust.
 pub(super) struct Board<'a> {
     pub(super) forest: &'a Forest,
     pub(super) play: Play,
+    pub(super) format: Format,
     pub(super) generator: Box<dyn MoveGenerator>,
     /// Those that have become trees, until a log takes them.
     pub(super) new_small_lands: Vec<Land>,
     children: Children,
+    history: MoveHistory,
     trees: HashMap<Fingerprint, TreeId>,
     tree_sums: TreeSums,
 }
@@ -35,25 +34,33 @@ pub(super) struct Reduced {
 }
 
 impl<'a> Board<'a> {
-    pub(super) fn new(context: &'a Context<'a>) -> Self {
+    pub(super) fn new(context: &'a Context<'a>, format: Format) -> Self {
         let (shared, play) = (&context.solver.0, context.play);
-        let settings = &context.settings;
+        let (rules, memory) = (shared.game.rules(), context.settings.generator_memory());
         Self {
             forest: &shared.forest,
             play,
-            generator: shared
-                .game
-                .rules()
-                .move_generator(settings.generator_memory()),
+            format,
+            generator: match (format, play) {
+                (Format::Plain, _) => rules.move_generator(memory),
+                (Format::WithRules, Play::Normal) => rules.nimber_generator(memory),
+                (Format::WithRules, Play::Misere) => rules.misere_generator(memory),
+            },
             new_small_lands: Vec::new(),
             children: Children::default(),
+            history: first_history(shared.game, play),
             trees: HashMap::new(),
-            tree_sums: TreeSums::new(settings.cache_memory() / 4),
+            tree_sums: TreeSums::new(context.settings.cache_memory() / 4),
         }
     }
 
     pub(super) fn pieces(&mut self, lands: Vec<Land>) -> Vec<Piece> {
         self.generator.summarise(&lands, &mut self.children);
+        self.as_summarised(lands)
+    }
+
+    /// `lands` are those of `self.children`.
+    fn as_summarised(&self, lands: Vec<Land>) -> Vec<Piece> {
         let summarised = lands.into_iter().zip(self.children.lands());
         let pieces = summarised.map(|(land, summary)| Piece {
             land,
@@ -77,14 +84,29 @@ impl<'a> Board<'a> {
         Some(Sum { lands, trees, heap })
     }
 
+    /// `position` beside a heap, as the proof holds it.
+    pub(super) fn take_in(
+        &mut self,
+        position: &Position,
+        heap: Nimber,
+    ) -> Result<Reduced, TooManyMoves> {
+        let (simpler, spare) = self.generator.simplify(position);
+        let beside = Sum {
+            heap: heap + spare,
+            ..Sum::default()
+        };
+        let pieces = self.pieces(simpler.lands().into());
+        self.add(beside, pieces)
+    }
+
     /// Adds lands to `sum`. In normal play equal lands cancel, and in misère small ones are trees.
-    pub(super) fn add(&mut self, mut sum: Sum, lands: Vec<Land>) -> Result<Reduced, TooManyMoves> {
+    fn add(&mut self, mut sum: Sum, pieces: Vec<Piece>) -> Result<Reduced, TooManyMoves> {
         let mut small_lands = Vec::new();
-        for piece in self.pieces(lands) {
+        for piece in pieces {
             let found = sum.lands.binary_search_by(|it| it.land.cmp(&piece.land));
             match (self.play, found) {
                 (Play::Normal, Ok(twin)) => drop(sum.lands.remove(twin)),
-                (Play::Misere, _) if piece.lives <= TREE_LIVES => {
+                (Play::Misere, _) if piece.lives <= self.format.tree_lives() => {
                     sum.add_tree(self.forest, self.tree_of(&piece)?);
                     small_lands.push(piece);
                 }
@@ -94,86 +116,108 @@ impl<'a> Board<'a> {
         Ok(Reduced { sum, small_lands })
     }
 
+    /// Of the moves in a land that leave the same lands, only the first is listed.
     pub(super) fn moves(&mut self, sum: &Sum) -> Result<Vec<Move>, TooManyMoves> {
         let mut moves = sum.moves_beside_lands(self.forest);
         for (place, Piece { land, .. }) in (0..).zip(&sum.lands) {
             let children = &mut self.children;
             self.generator.expand(land, children, &mut |_| false)?;
-            moves.extend((0..children.count()).map(|it| Move::Land(place, children.get(it).0)));
+            let mut seen = HashSet::with_capacity(children.count());
+            moves.extend((0..children.count()).filter_map(|index| {
+                let (id, lands) = children.get(index);
+                let keys = lands.iter().map(|it| land_key(it.fingerprint));
+                let child = (keys.fold(0, Key::wrapping_add), children.heap(index));
+                seen.insert(child).then_some(Move::Land(place, id))
+            }));
         }
         Ok(moves)
     }
 
     pub(super) fn after(&mut self, sum: &Sum, made: Move) -> Result<Reduced, TooManyMoves> {
-        let (mut sum, mut lands) = (sum.clone(), Vec::new());
-        match made {
-            Move::Heap(heap) => sum.heap = heap,
+        let (rest, pieces) = match made {
+            Move::Heap(heap) => (
+                Sum {
+                    heap,
+                    ..sum.clone()
+                },
+                Vec::new(),
+            ),
             Move::Tree(place, option) => {
-                sum.trees.remove(place.into());
-                sum.add_tree(self.forest, option);
+                let mut rest = sum.clone();
+                rest.trees.remove(place.into());
+                rest.add_tree(self.forest, option);
+                (rest, Vec::new())
             }
             Move::Land(place, id) => {
-                lands = self
-                    .generator
-                    .play(&sum.lands.remove(place.into()).land, id);
+                let land = &sum.lands[usize::from(place)].land;
+                let lands = self.generator.play_into(land, id, &mut self.children);
+                let mut rest = sum.without_land(place);
+                rest.heap += self.children.heap(0);
+                (rest, self.as_summarised(lands))
             }
-        }
-        self.add(sum, lands)
+        };
+        self.add(rest, pieces)
     }
 
-    /// The first move in a land of `sum` that leaves what `lost` shows to be lost. Most won sums have
-    /// one, and it goes by fingerprints alone, so that few children are generated and none is built.
+    /// A move of `sum` that leaves what `lost` shows to be lost. Most won sums have one, and it goes
+    /// by fingerprints alone, so that few children are generated and none is built.
     pub(super) fn move_into(
         &mut self,
         sum: &Sum,
         lost: &dyn LostSums,
     ) -> Result<Option<Move>, TooManyMoves> {
         let (forest, play, trees) = (self.forest, self.play, &self.trees);
+        if play == Play::Misere {
+            let is_lost = |made: &Move| match *made {
+                Move::Heap(heap) => lost.find(sum.key_beside(forest, heap)).is_some(),
+                Move::Tree(place, to) => lost.find(sum.key_after(forest, place, to)).is_some(),
+                Move::Land(..) => false,
+            };
+            if let Some(made) = sum.moves_beside_lands(forest).into_iter().find(is_lost) {
+                return Ok(Some(made));
+            }
+        }
+        let tree_lives = self.format.tree_lives();
         for (place, piece) in (0..).zip(&sum.lands) {
-            let mut rest = sum.clone();
-            rest.lands.remove(place.into());
-            let is_lost = |lands: &[LandSummary]| {
-                let (mut rest, mut key) = (Cow::Borrowed(&rest), 0);
-                let mut heap = rest.heap;
+            let rest = sum.without_land(place);
+            let is_lost = |lands: &[LandSummary], mut heap: Nimber| {
+                let mut key: Key = 0;
+                heap += rest.heap;
                 for land in lands {
                     match play {
                         Play::Normal => heap += lost.find(land_key(land.fingerprint))?.1,
-                        Play::Misere if land.lives <= TREE_LIVES => rest
-                            .to_mut()
-                            .add_tree(forest, *trees.get(&land.fingerprint)?),
-                        Play::Misere => key = land_key(land.fingerprint).wrapping_add(key),
+                        Play::Misere if land.lives <= tree_lives => {
+                            let (base, star) = factored_key(forest, *trees.get(&land.fingerprint)?);
+                            (key, heap) = (key.wrapping_add(base), heap + star);
+                        }
+                        Play::Misere => key = key.wrapping_add(land_key(land.fingerprint)),
                     }
                 }
                 Some(match play {
                     Play::Normal => heap == Nimber::ZERO && rest.lands.is_empty(),
-                    Play::Misere => lost.find(rest.key(forest).wrapping_add(key)).is_some(),
+                    Play::Misere => lost
+                        .find(rest.key_beside(forest, heap).wrapping_add(key))
+                        .is_some(),
                 })
             };
             let (mut seen, mut found) = (0, None);
-            let mut enough = |children: &Children| {
-                let new = std::mem::replace(&mut seen, children.count())..children.count();
-                let mut new = new.map(|index| children.get(index));
-                found = found.or_else(|| new.find(|it| is_lost(it.1) == Some(true)).map(|it| it.0));
-                found.is_some()
+            let mut find = |children: &Children| {
+                let mut new = std::mem::replace(&mut seen, children.count())..children.count();
+                found =
+                    new.find(|&it| is_lost(children.get(it).1, children.heap(it)) == Some(true));
+                found
             };
-            (self.generator).expand(&piece.land, &mut self.children, &mut enough)?;
-            enough(&self.children);
-            if let Some(id) = found {
-                return Ok(Some(Move::Land(place, id)));
+            (self.generator).seek(
+                &piece.land,
+                &mut self.history,
+                &mut self.children,
+                &mut find,
+            )?;
+            if let Some(index) = found {
+                return Ok(Some(Move::Land(place, self.children.get(index).0)));
             }
         }
         Ok(None)
-    }
-
-    /// The lands of `sum` after a move in one of them, just as the move leaves them.
-    pub(super) fn lands_after(&mut self, sum: &Sum, made: Move) -> Option<Vec<Land>> {
-        let Move::Land(place, id) = made else {
-            return None;
-        };
-        let mut lands = sum.plain_lands();
-        let land = lands.remove(place.into());
-        lands.extend(self.generator.play(&land, id));
-        Some(lands)
     }
 
     /// The reduced tree of a small land.

@@ -29,11 +29,19 @@ pub(super) enum Kind {
     Text,
     /// Those whose steps, and all that these need, are in earlier records.
     Done,
+    /// The text of rules for fragments. One may be there several times.
+    Rules,
 }
 
 impl Kind {
     pub(super) fn of(byte: u8) -> Option<Self> {
-        let all = [Self::SmallLands, Self::Needed, Self::Text, Self::Done];
+        let all = [
+            Self::SmallLands,
+            Self::Needed,
+            Self::Text,
+            Self::Done,
+            Self::Rules,
+        ];
         all.get(usize::from(byte)).copied()
     }
 }

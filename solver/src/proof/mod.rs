@@ -19,6 +19,7 @@ mod tests;
 mod text;
 mod walk;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -50,6 +51,34 @@ const ENOUGH_WON_SUMS: usize = 500_000;
 
 /// With a spill to turn to, drafts get no more. They make a proof smaller, but take several walks.
 const MOST_DRAFT_BYTES: usize = 24 << 20;
+
+/// The versions of the text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    /// Version 1, which asks the least of a checker.
+    Plain = 1,
+    /// Version 2, in which fragments are replaced as they are in the search.
+    WithRules = 2,
+}
+
+impl Format {
+    /// In misère play, every land of up to this many lives is replaced by its tree, and no other.
+    fn tree_lives(self) -> u32 {
+        match self {
+            Self::Plain => 8,
+            Self::WithRules => 10,
+        }
+    }
+}
+
+/// Walks go on from each other's work only if they have the same name.
+fn walk_name(subject: impl Display) -> String {
+    format!(
+        "{} {} {subject}",
+        env!("CARGO_PKG_VERSION"),
+        Format::WithRules as u8
+    )
+}
 
 /// What one proof is to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -244,20 +273,20 @@ fn write_within(
     out: &mut dyn Write,
 ) -> Result<usize, ProofError> {
     let (answers, progress) = (&claims.answers, context.progress);
-    let mut pool = ProverPool::new(context);
-    let roots = pool.map(answers, root_needs)?.concat();
-
-    let name = format!("{} {claims:?}", env!("CARGO_PKG_VERSION"));
+    let mut pool = ProverPool::new(context, Format::Plain);
+    let name = walk_name(format_args!("{claims:?}"));
     let log = spill.map(|spill| Log::open(spill, &name)).transpose()?;
     let drafted = match &log {
-        None => best_draft(context, &mut pool, &roots, memory),
+        None => best_draft(context, &mut pool, answers, memory),
         Some(log) if log.is_empty() => {
-            best_draft(context, &mut pool, &roots, memory.min(MOST_DRAFT_BYTES))
+            best_draft(context, &mut pool, answers, memory.min(MOST_DRAFT_BYTES))
         }
         Some(_) => Err(ProofError::OutOfMemory),
     };
     if let (Err(ProofError::OutOfMemory), Some(log)) = (&drafted, log) {
         progress.draft.store(1, Relaxed);
+        pool = ProverPool::new(context, Format::WithRules);
+        let roots = pool.map(answers, root_needs)?.concat();
         return Walk::new(context, pool, log, memory).write(roots, answers, out);
     }
     let (lost_sums, graph) = drafted?;
@@ -271,9 +300,10 @@ fn write_within(
 fn best_draft(
     context: &Context<'_>,
     pool: &mut ProverPool<'_>,
-    roots: &[Need],
+    answers: &[Claim],
     memory: usize,
 ) -> Result<(usize, Graph), ProofError> {
+    let roots = &pool.map(answers, root_needs)?.concat();
     let (mut prices, mut won_sums) = (Prices::default(), 0);
     let mut best = (usize::MAX, Graph::default());
     for draft in 1..=MOST_DRAFTS {
@@ -306,11 +336,7 @@ fn root_needs(prover: &mut Prover<'_>, claim: &Claim) -> Result<Vec<Need>, Proof
     let after_move = claim.winning_move.as_ref().map(|it| (it, Nimber::ZERO));
     let mut needs = Vec::new();
     for (position, heap) in own.into_iter().chain(after_move) {
-        let beside = Sum {
-            heap,
-            ..Sum::default()
-        };
-        let sum = prover.board.add(beside, position.lands().into())?.sum;
+        let sum = prover.board.take_in(position, heap)?.sum;
         needs.extend(prover.loss_needs(&Graph::default(), sum)?);
     }
     Ok(needs)

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::prover::Prover;
-use super::{Context, ProofError};
+use super::{Context, Format, ProofError};
 use crate::threads::side_by_side;
 
 pub(super) struct ProverPool<'a> {
@@ -12,10 +12,10 @@ pub(super) struct ProverPool<'a> {
 }
 
 impl<'a> ProverPool<'a> {
-    pub(super) fn new(context: &'a Context<'a>) -> Self {
+    pub(super) fn new(context: &'a Context<'a>, format: Format) -> Self {
         let threads = context.settings.threads.max(1);
         Self {
-            provers: (0..threads).map(|_| Prover::new(context)).collect(),
+            provers: (0..threads).map(|_| Prover::new(context, format)).collect(),
         }
     }
 

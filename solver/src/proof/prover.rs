@@ -8,7 +8,7 @@ use sprouts_games::{
 
 use super::board::Board;
 use super::sum::{Move, Piece, Sum};
-use super::{Context, ProofError};
+use super::{Context, Format, ProofError};
 use crate::proof_numbers::{Selection, after_spending, is_hopeless, unvisited};
 use crate::search::outbox::Outbox;
 use crate::search::root::LOOK_ONLY;
@@ -32,9 +32,9 @@ pub(super) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub(super) fn new(context: &'a Context<'a>) -> Self {
+    pub(super) fn new(context: &'a Context<'a>, format: Format) -> Self {
         Self {
-            board: Board::new(context),
+            board: Board::new(context, format),
             context,
             searcher: Searcher::new(context.solver.0.clone(), &context.settings),
         }

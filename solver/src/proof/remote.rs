@@ -1,6 +1,6 @@
 //! The two ends of a worker's help with a large proof.
 //!
-//! The writer opens with the release and the kind of play. The worker answers with the size of
+//! The writer opens with the release, the format and the kind of play. The worker answers with the size of
 //! batch that it has room for, and from then on makes [steps](super::steps).
 
 use std::sync::atomic::AtomicBool;
@@ -9,7 +9,7 @@ use sprouts_games::Play;
 
 use super::pool::ProverPool;
 use super::steps::StepMaker;
-use super::{Backing, Context, ProofError, ProofProgress};
+use super::{Backing, Context, Format, ProofError, ProofProgress, walk_name};
 use crate::{Settings, Solver};
 
 /// A worker's table has its memory, so the walk makes do with these parts of as much again: for the
@@ -25,7 +25,7 @@ pub trait BorrowedWorker: Send {
 }
 
 fn greeting(play: Play) -> Vec<u8> {
-    format!("{} {play}", env!("CARGO_PKG_VERSION")).into()
+    walk_name(play).into()
 }
 
 /// The largest batch that the worker takes, if it will help.
@@ -59,7 +59,8 @@ pub fn help_with_proof(
         progress: &ProofProgress::default(),
         stop,
     };
-    let mut maker = StepMaker::new(&context, ProverPool::new(&context), memory / STEPS_PART);
+    let pool = ProverPool::new(&context, Format::WithRules);
+    let mut maker = StepMaker::new(&context, pool, memory / STEPS_PART);
     reply((maker.batch as u16).to_le_bytes().into());
     requests.try_for_each(|request| maker.answer(&request).map(&mut reply))
 }

@@ -83,7 +83,7 @@ impl<'a> StepMaker<'a> {
                     (self.needed.0).extend(names.map(|(key, heap)| (key, (heap, size))));
                 }
                 Kind::Done => return self.make_steps(size, &Vec::from_iter(items(contents))),
-                Kind::Text => {}
+                Kind::Text | Kind::Rules => {}
             }
         }
         Ok(Vec::new())
@@ -169,13 +169,19 @@ impl<'a> StepMaker<'a> {
     }
 
     fn take_needs(&mut self) -> Vec<u8> {
-        let (mut message, mut lands) = (Vec::new(), Vec::new());
-        let provers = self.pool.provers.iter_mut();
-        for land in provers.flat_map(|it| it.board.new_small_lands.drain(..)) {
-            push_item(&mut lands, land.key());
+        let (mut message, mut lands, mut rules) = (Vec::new(), Vec::new(), Vec::new());
+        for board in self.pool.provers.iter_mut().map(|it| &mut it.board) {
+            for land in board.new_small_lands.drain(..) {
+                push_item(&mut lands, land.key());
+            }
+            for rule in board.generator.take_rules() {
+                push_item(&mut rules, rule.as_bytes());
+            }
         }
-        if !lands.is_empty() {
-            push_record(&mut message, Kind::SmallLands, 0, &lands);
+        for (kind, contents) in [(Kind::Rules, rules), (Kind::SmallLands, lands)] {
+            if !contents.is_empty() {
+                push_record(&mut message, kind, 0, &contents);
+            }
         }
         for (size, items) in std::mem::take(&mut self.unlogged) {
             push_record(&mut message, Kind::Needed, size, &items);

@@ -1,5 +1,4 @@
-//! Sums as a proof holds them. Their lands are plain: no fragment is replaced, since the checker
-//! has no such rule.
+//! Sums as a proof holds them.
 
 use sprouts_games::{Fingerprint, Land, MisereSum, Nimber, Node, Play};
 
@@ -13,6 +12,22 @@ const HEAP_HASH: Key = 0x3c6e_f372_fe94_f82b_a54f_f53a_5f1d_36f1;
 
 pub(super) fn land_key(fingerprint: Fingerprint) -> Key {
     bytemuck::cast(fingerprint.0)
+}
+
+fn tree_key(forest: &Forest, tree: TreeId) -> Key {
+    match tree {
+        TreeId::EMPTY => 0,
+        _ => Key::from_be_bytes(forest.get(tree).name.0),
+    }
+}
+
+/// What any tree adds to the key of a sum, and to its heap.
+pub(super) fn factored_key(forest: &Forest, tree: TreeId) -> (Key, Nimber) {
+    let factored = forest.get(tree).factored;
+    (
+        tree_key(forest, factored.base),
+        Nimber(factored.star.into()),
+    )
 }
 
 #[derive(Clone)]
@@ -56,13 +71,30 @@ impl Sum {
     }
 
     pub(super) fn key(&self, forest: &Forest) -> Key {
-        let trees = self.trees.iter();
-        let trees = trees.map(|&tree| Key::from_be_bytes(forest.get(tree).name.0));
+        self.key_beside(forest, self.heap)
+    }
+
+    /// Its key if it had this heap in place of its own.
+    pub(super) fn key_beside(&self, forest: &Forest, heap: Nimber) -> Key {
+        let trees = self.trees.iter().map(|&tree| tree_key(forest, tree));
         let parts = self.lands.iter().map(Piece::key).chain(trees);
-        parts.fold(
-            HEAP_HASH.wrapping_mul(self.heap.0.into()),
-            Key::wrapping_add,
-        )
+        parts.fold(HEAP_HASH.wrapping_mul(heap.0.into()), Key::wrapping_add)
+    }
+
+    /// The key after the move from the tree at `place` to its `option`.
+    pub(super) fn key_after(&self, forest: &Forest, place: u16, option: TreeId) -> Key {
+        let (new, star) = factored_key(forest, option);
+        let old = tree_key(forest, self.trees[usize::from(place)]);
+        (self.key_beside(forest, self.heap + star)).wrapping_add(new.wrapping_sub(old))
+    }
+
+    pub(super) fn without_land(&self, place: u16) -> Self {
+        let (before, from) = self.lands.split_at(place.into());
+        Self {
+            lands: [before, &from[1..]].concat(),
+            trees: self.trees.clone(),
+            heap: self.heap,
+        }
     }
 
     /// Every move lowers it, but for one in a heap in normal play.

@@ -110,7 +110,7 @@ fn prove(spots: usize, play: Play, log: &[u8], backing: &Lender) -> (usize, Watc
     (steps.unwrap(), spill)
 }
 
-const LOST_STARTS: [(usize, Play); 2] = [(12, Play::Normal), (8, Play::Misere)];
+const LOST_STARTS: [(usize, Play); 2] = [(12, Play::Normal), (9, Play::Misere)];
 
 /// Where the last whole record of `log` ends.
 fn end_of_records(log: &[u8]) -> u64 {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use hashbrown::{HashMap, HashSet};
-use sprouts_games::{Land, Nimber, Outcome, Play, Position, TreeName};
+use sprouts_games::{Children, Land, Nimber, Outcome, Play, Position, TreeName};
 
 use super::board::{Board, Reduced};
 use super::graph::{Graph, LostId, LostSums};
@@ -19,6 +19,7 @@ pub(super) struct Writer<'a, 'b> {
     tree_numbers: Option<HashMap<TreeId, usize>>,
     /// The small lands and sums of trees that have an `equal` step.
     reduced: HashSet<Key>,
+    rules: HashSet<String>,
 }
 
 impl<'a, 'b> Writer<'a, 'b> {
@@ -27,7 +28,7 @@ impl<'a, 'b> Writer<'a, 'b> {
         board: &'b mut Board<'a>,
         out: &'b mut dyn Write,
     ) -> io::Result<Self> {
-        writeln!(out, "sprouts-proof 1 {}", context.play)?;
+        writeln!(out, "sprouts-proof {} {}", board.format as u8, context.play)?;
         writeln!(out, "# version: sprouts {}", env!("CARGO_PKG_VERSION"))?;
         if let Some(command) = context.backing.command() {
             writeln!(out, "# command: {}", command.replace(char::is_control, " "))?;
@@ -38,6 +39,7 @@ impl<'a, 'b> Writer<'a, 'b> {
             out,
             tree_numbers: Some(HashMap::new()),
             reduced: HashSet::new(),
+            rules: HashSet::new(),
         })
     }
 
@@ -64,6 +66,7 @@ impl<'a, 'b> Writer<'a, 'b> {
             out: &mut io::sink(),
             tree_numbers: None,
             reduced: HashSet::new(),
+            rules: HashSet::new(),
         };
         let mut text = format!("lost {}\n", writer.sum_text(sum)?);
         for (child, reply) in replies {
@@ -84,6 +87,24 @@ impl<'a, 'b> Writer<'a, 'b> {
             text += &format!("@{}{rest}", self.tree_label(tree)?);
         }
         Ok(self.out.write_all(text.as_bytes())?)
+    }
+
+    /// Writes those that are new.
+    pub(super) fn rules(&mut self, rules: impl IntoIterator<Item = String>) -> io::Result<()> {
+        for rule in rules {
+            if !self.rules.contains(&rule) {
+                writeln!(self.out, "rule {rule}")?;
+                self.rules.insert(rule);
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a step, after the rules that the board has come to use.
+    fn step(&mut self, text: &str) -> Result<(), ProofError> {
+        let rules = self.board.generator.take_rules();
+        self.rules(rules)?;
+        Ok(writeln!(self.out, "{text}")?)
     }
 
     pub(super) fn small_lands(&mut self, lands: Vec<Land>) -> Result<(), ProofError> {
@@ -137,9 +158,9 @@ impl<'a, 'b> Writer<'a, 'b> {
             }
             _ => &claim.position,
         };
-        let reduced = self.board.add(Sum::default(), shown_lost.lands().into())?;
+        let reduced = self.board.take_in(shown_lost, Nimber::ZERO)?;
         self.justified(reduced)?;
-        Ok(writeln!(self.out, "{text}")?)
+        self.step(&text)
     }
 
     /// `position` with every land as it is, and the move in it that leads to `result`.
@@ -152,12 +173,20 @@ impl<'a, 'b> Writer<'a, 'b> {
             lands: self.board.pieces(position.lands().into()),
             ..Sum::default()
         };
-        let found = self.board.moves(&whole)?.into_iter().find(|&made| {
-            let lands = self.board.lands_after(&whole, made);
-            lands.is_some_and(|lands| Position::from_iter(lands) == *result)
-        });
-        let found = found.ok_or_else(|| self.context.refuted(&whole))?;
-        Ok((whole, found))
+        let rules = self.context.solver.0.game.rules();
+        let mut plain = rules.move_generator(self.context.settings.generator_memory());
+        let mut children = Children::default();
+        for (place, land) in (0..).zip(position.lands()) {
+            let rest = whole.without_land(place).plain_lands();
+            plain.expand(land, &mut children, &mut |_| false)?;
+            for id in (0..children.count()).map(|index| children.get(index).0) {
+                let lands = rest.iter().cloned().chain(plain.play(land, id));
+                if Position::from_iter(lands) == *result {
+                    return Ok((whole, Move::Land(place, id)));
+                }
+            }
+        }
+        Err(self.context.refuted(&whole))
     }
 
     fn after(&mut self, sum: &Sum, made: Move) -> Result<Sum, ProofError> {
@@ -190,7 +219,7 @@ impl<'a, 'b> Writer<'a, 'b> {
             }
         }
         let (sum, tree) = (self.sum_text(sum)?, self.tree_text(tree)?);
-        Ok(writeln!(self.out, "equal {sum} {tree}")?)
+        self.step(&format!("equal {sum} {tree}"))
     }
 
     /// Defines the tree first, if it is new.

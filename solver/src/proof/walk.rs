@@ -84,6 +84,10 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.context.progress.draft.store(0, Relaxed);
         let small_lands = self.small_lands()?;
         let mut writer = Writer::start(self.context, &mut self.own.pool.provers[0].board, out)?;
+        for record in self.log.records_of(Kind::Rules, 0) {
+            let rules = self.log.read(record)?;
+            writer.rules(items(&rules).map(|it| String::from_utf8_lossy(it).into()))?;
+        }
         writer.small_lands(small_lands)?;
         for size in self.log.sizes(Kind::Text) {
             for record in self.log.records_of(Kind::Text, size) {
@@ -257,7 +261,7 @@ impl<'a, 'b> Pass<'a, 'b> {
     fn append(&mut self, batch: &Batch, reply: &[u8]) -> io::Result<()> {
         let reply = Vec::from_iter(records(reply));
         let is_need = |&(kind, size, _): &(Kind, u32, &[u8])| match kind {
-            Kind::SmallLands => size == 0,
+            Kind::SmallLands | Kind::Rules => size == 0,
             Kind::Needed => size < self.size,
             Kind::Text | Kind::Done => false,
         };

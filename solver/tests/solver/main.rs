@@ -13,6 +13,7 @@ mod profiles;
 mod proofs;
 mod reference;
 mod roots;
+mod rules;
 mod samples;
 mod small_trees;
 mod splits;

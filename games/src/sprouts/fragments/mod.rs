@@ -15,7 +15,8 @@ use self::kind::Kinds;
 use self::peel::{Cluster, Rule};
 use self::prove::Studied;
 use super::board::Board;
-use crate::{Fingerprint, Play, Position};
+use super::{key, notation};
+use crate::{Fingerprint, Land, Nimber, Play, Position};
 
 /// The most lives of a fragment, by the number of spots that it shares with the rest.
 /// Larger ones cost more to prove than they save.
@@ -25,6 +26,25 @@ const MAX_SHARED: usize = 2;
 /// Away from its land, a fragment's shared spot `i` leads to a *marker*: a region with
 /// `FIRST_MARKER + i` untouched spots, more than any real one, in which nobody moves.
 const FIRST_MARKER: u16 = 2_000;
+/// The same in a proof, where no land may be so large.
+const FIRST_WRITTEN_MARKER: u16 = 10;
+
+/// The two sums of a proof's `rule` step.
+fn rule_text(fragment: &Position, simpler: &Position, heap: Nimber) -> String {
+    let spelled = |land: &Land| {
+        let mut regions = key::read_within(land.key(), usize::MAX).expect("the key was made here");
+        for marker in regions.iter_mut().filter(|it| it.zeros >= FIRST_MARKER) {
+            marker.zeros -= FIRST_MARKER - FIRST_WRITTEN_MARKER;
+        }
+        regions
+    };
+    let [fragment, simpler] = [fragment, simpler]
+        .map(|it| notation::write(&Vec::from_iter(it.lands().iter().map(spelled))));
+    match heap {
+        Nimber::ZERO => format!("{fragment} {simpler}"),
+        _ => format!("{fragment} {simpler}+{heap}"),
+    }
+}
 
 /// What one generator has proved about fragments. It depends on the fragments alone, never on the
 /// order in which they came, so all threads and workers simplify a land in the same way.

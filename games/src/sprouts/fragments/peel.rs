@@ -6,7 +6,7 @@ use super::super::board::Board;
 use super::super::generator::Generator;
 use super::super::region::{END, FIRST_LETTER};
 use super::super::shapes::{Fate, NEW_SPOT, ShapeId, Wire};
-use super::{FIRST_MARKER, Fragments, MAX_LIVES, MAX_SHARED};
+use super::{FIRST_MARKER, Fragments, MAX_LIVES, MAX_SHARED, rule_text};
 use crate::{Fingerprint, Nimber, Position};
 
 const NOBODY: u16 = u16::MAX;
@@ -209,7 +209,9 @@ impl Generator {
         let loaded = std::mem::take(&mut self.loaded);
 
         let position: Position = self.child_lands().into_iter().collect();
-        let simpler = self.simpler_than(position);
+        let simpler = self.simpler_than(position.clone());
+        let text = (simpler.as_ref()).map(|(simpler, heap)| rule_text(&position, simpler, *heap));
+        self.new_rules.extend(text);
         let rule = simpler.map(|(position, heap)| self.rule_for(&position, heap));
         let fragments = &mut self.fragments;
         fragments
