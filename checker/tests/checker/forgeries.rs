@@ -9,7 +9,7 @@ fn assert_refused(play: &str, steps: &str, reason: &str) {
 }
 
 /// Each proof that `change` makes of one line of `proof`, with that line's number.
-fn forged(proof: &[u8], change: impl Fn(&str) -> Option<String>) -> Vec<(u64, String)> {
+pub(crate) fn forged(proof: &[u8], change: impl Fn(&str) -> Option<String>) -> Vec<(u64, String)> {
     let text = text_of(proof);
     let lines: Vec<&str> = text.lines().collect();
     let changed = (0..lines.len()).filter_map(|place| {
@@ -24,7 +24,7 @@ fn forged(proof: &[u8], change: impl Fn(&str) -> Option<String>) -> Vec<(u64, St
     changed.into_iter().step_by(stride).collect()
 }
 
-fn flip_star(sum: &str) -> String {
+pub(crate) fn flip_star(sum: &str) -> String {
     match (sum.strip_suffix("+*1"), sum) {
         (Some(rest), _) => rest.into(),
         (_, "!") => "*1".into(),

@@ -7,7 +7,7 @@ use crate::*;
 const PIECES: &[&str] = &[
     "0", "1", "2", "3", "a", "b", "A", "B", "m(", "Z(", "n(9)", ")", "0*", "499", ".", "|", "+",
     "*", "@", "!", "-", "[", "]", ",", " ", "\n", "é", "\0", "lost ", "reply ", "equal ", "tree ",
-    "end",
+    "rule ", "0*10.", "0*11.", "end",
 ];
 
 fn mutated(text: &str, rng: &mut Rng) -> Vec<u8> {
@@ -33,7 +33,7 @@ fn mutated(text: &str, rng: &mut Rng) -> Vec<u8> {
 fn noise_never_panics_and_never_proves_the_opposite() {
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(150, |it| it.parse().unwrap());
     let mut rng = Rng::with_seed(3);
-    for proof in [NORMAL, MISERE] {
+    for proof in [NORMAL, MISERE].into_iter().chain(WITH_RULES) {
         let (text, truth) = (text_of(proof), check(proof).unwrap().answers);
         let mut refused = 0;
         for _ in 0..rounds {
