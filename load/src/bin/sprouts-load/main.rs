@@ -30,8 +30,8 @@ use worker::Crowd;
 
 type Failure = Box<dyn Error>;
 
-/// The facts flow for this long before the clock starts.
-const WARM_UP: Duration = Duration::from_secs(3);
+/// Facts are made up for this much longer than they should flow.
+const SPARE_SECONDS: u32 = 3;
 const BUSY_WITHIN: Duration = Duration::from_secs(60);
 const JOIN_EVERY: Duration = Duration::from_millis(1);
 
@@ -49,6 +49,9 @@ struct Load {
     /// The mean time for which a worker holds a task
     #[arg(long, default_value_t = 3_000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     task_millis: u32,
+    /// The seconds for which facts flow before the clock starts, which is how a store gets large
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=600))]
+    warm_up: u32,
     /// The time that is measured
     #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=600))]
     seconds: u32,
@@ -68,7 +71,7 @@ async fn main() -> ExitCode {
 async fn run(load: Load) -> Result<(), Failure> {
     let server = Endpoint::from_shared(format!("http://{}", load.server))?;
     let time = Duration::from_secs(load.seconds.into());
-    let facts = f64::from(load.facts) * (time + 2 * WARM_UP).as_secs_f64();
+    let facts = f64::from(load.facts) * f64::from(load.warm_up + load.seconds + SPARE_SECONDS);
     let fiction = Fiction::new(facts as usize);
     let channel = server.connect().await?;
     let mut store = FactsClient::new(channel.clone());
@@ -135,7 +138,7 @@ async fn measure(
 
     let rate = f64::from(load.facts) / f64::from(load.workers);
     crowd.facts_a_second.set(rate);
-    sleep(WARM_UP).await;
+    sleep(Duration::from_secs(load.warm_up.into())).await;
     let (before, started) = (crowd.tally.take(), Instant::now());
     sleep(time).await;
     let rates = Rates(crowd.tally.take(), started.elapsed());
