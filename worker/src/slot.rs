@@ -17,7 +17,7 @@ const PAUSE_PART: u64 = 4;
 const LONGEST_SLICE: u64 = 500_000;
 
 /// A task that takes fewer children than this is not worth starting threads for.
-const ALONE: u64 = 1_000;
+const ALONE: u64 = 200;
 
 /// A search for one slot to run.
 pub struct Assignment {
