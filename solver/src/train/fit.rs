@@ -10,6 +10,8 @@ use crate::Guide;
 const BATCH: usize = 64;
 /// The share of the full rates for a network that is trained already. They would wipe it.
 const GOING_ON: f32 = 0.3;
+/// A fit of fewer batches has no time to mend what its first steps disturb, so it goes slower still.
+const SETTLING_BATCHES: f32 = 1_000.0;
 /// One lesson in this many is held back, to measure the fit.
 const HELD_BACK: usize = 50;
 
@@ -127,7 +129,10 @@ impl Timetable {
         stop: &AtomicBool,
     ) -> Option<(R, R::Tally)> {
         let batches = self.studied.len().div_ceil(BATCH) * passes as usize;
-        let first_pace = if is_going_on { GOING_ON } else { 1.0 };
+        let first_pace = match is_going_on {
+            true => GOING_ON * (batches as f32 / SETTLING_BATCHES).min(1.0),
+            false => 1.0,
+        };
         let mut paces = (1..=batches)
             .rev()
             .map(|left| first_pace * left as f32 / batches as f32);

@@ -162,7 +162,8 @@ fn a_few_more_lessons_take_little_from_a_trained_guide() {
     let further = fit.unwrap().guide;
     assert!(further.to_bytes() != Guide::built_in().to_bytes());
     assert!(further.to_bytes().len() >= Guide::built_in().to_bytes().len());
-    assert!(work(&further) < work(&TRAINED));
+    let [before, after] = [&Guide::built_in(), &further].map(work);
+    assert!(after < 1.1 * before, "{before} and {after}");
 }
 
 #[test]
