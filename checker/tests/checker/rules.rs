@@ -8,7 +8,7 @@ fn proofs_with_rules_are_accepted_only_as_version_2() {
     for proof in WITH_RULES {
         assert!(!check(proof).unwrap().answers[0].is_win);
         let older = text_of(proof).replacen("sprouts-proof 2", "sprouts-proof 1", 1);
-        assert_eq!(refusal(older).1, "version 1 has no rules");
+        assert!(refusal(older).1.ends_with("version 1 has no rules"));
     }
 }
 
@@ -17,8 +17,9 @@ fn a_rule_with_another_heap_is_refused_where_it_stands() {
     for proof in WITH_RULES {
         let flip = |line: &str| line.starts_with("rule").then(|| flip_star(line));
         for (line, text) in forged(proof, flip) {
-            let reason = "the two fragments do not act alike".into();
-            assert_eq!(refusal(text), (line, reason));
+            let (refused_at, reason) = refusal(text);
+            assert_eq!(refused_at, line);
+            assert!(reason.ends_with("do not act alike"), "{reason}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The tree of a search's costly nodes.
 
-use sprouts_games::{Node, Outcome, Play};
+use sprouts_games::{Fact, Node, Outcome, Play};
 use sprouts_solver::Profile;
 
 use crate::support::*;
@@ -15,12 +15,19 @@ fn a_profile_accounts_for_the_same_search() {
     for (target, play) in [("15", Play::Normal), ("10", Play::Misere)] {
         let node = Node::plain(position(target), play);
         let report = solve(&mut searcher(), &node);
-        let profile = searcher().profile(&node, BUDGET, &NEVER).unwrap();
+        let solver = solver_with(|it| it.publish_cost = 0);
+        let profile = solver.searcher().profile(&node, BUDGET, &NEVER).unwrap();
         assert_eq!(profile.children, report.children);
         assert_eq!(profile.outcome, report.estimate.outcome());
         assert!(profile.children_given_up > 0);
 
-        let (nodes, mut checker) = (all_nodes(&profile), searcher());
+        // It learns what the trees in the nodes are, but no outcome.
+        let second = solver_with(|_| ());
+        let facts = solver.take_facts().into_iter().map(|it| it.fact);
+        for tree in facts.filter(|it| matches!(it, Fact::Tree(_))) {
+            second.learn(&tree, 0).unwrap();
+        }
+        let (nodes, mut checker) = (all_nodes(&profile), second.searcher());
         assert!(nodes.len() > 10);
         for node in nodes {
             let below: Vec<u64> = node.below.iter().map(|it| it.children).collect();
