@@ -32,3 +32,9 @@ start_coordinator() {
     sleep 0.1
   done
 }
+
+# start_worker [OPTION]...: one with one thread, for that coordinator.
+start_worker() {
+  "$built/sprouts" worker --server "$server" --threads 1 --log-level warn "$@" &
+  pids+=($!)
+}
