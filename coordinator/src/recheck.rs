@@ -92,7 +92,8 @@ impl Rechecker {
         for node in recheck.nodes() {
             let mut found = None;
             while found.is_none() && children < recheck.budget && !stop.load(Ordering::Relaxed) {
-                let Ok(report) = searcher.search(&node, SLICE, stop) else {
+                let slice = SLICE.min(recheck.budget - children);
+                let Ok(report) = searcher.search(&node, slice, stop) else {
                     break;
                 };
                 found = report.estimate.outcome();
@@ -165,4 +166,28 @@ fn refuted_in_store(
         own.any(|fact| fact.contradicts(&old.fact))
     });
     Ok(stored)
+}
+
+#[cfg(test)]
+mod tests {
+    use sprouts_games::Play;
+
+    use super::*;
+
+    #[test]
+    fn a_check_keeps_to_a_budget_below_its_slice() {
+        let (game, store) = (GameId::Sprouts, Store::temporary(16 << 20).unwrap());
+        let recheck = Recheck {
+            game,
+            epoch: 0,
+            node: Node::plain(game.rules().parse("0*21").unwrap(), Play::Normal),
+            claims: Vec::new(),
+            budget: SLICE / 10,
+            conflict: None,
+        };
+        let mut rechecker = Rechecker::new(16 << 20, Guide::untrained());
+        let result = rechecker.run(recheck, &store, &AtomicBool::new(false));
+        let children = result.unwrap().children;
+        assert!((SLICE / 10..SLICE / 2).contains(&children), "{children}");
+    }
 }

@@ -75,10 +75,14 @@ impl RecheckQueue {
 
     /// The children that a check of the source's next claim may take.
     pub(super) fn budget(&self, source: SourceId, way: Way) -> u64 {
-        if !self.is_new(source, way) {
-            return CHECK_CHILDREN;
+        match self.is_new(source, way) {
+            true => self.first_budget(),
+            false => CHECK_CHILDREN,
         }
-        // Answers wait for first claims, so those of a whole new cluster get less each.
+    }
+
+    /// Answers wait for first claims, so those of a whole new cluster get less each.
+    fn first_budget(&self) -> u64 {
         let crowding = 1 + self.firsts.len() as u64 / u64::from(FIRST_CLAIMS);
         (FIRST_CHECK_CHILDREN / crowding).max(LEAST_CHECK_CHILDREN)
     }
@@ -133,9 +137,12 @@ impl RecheckQueue {
         if self.running.is_some() {
             return None;
         }
+        let first_budget = self.first_budget();
         let (hold, recheck) = if let Some(conflict) = self.conflicts.front() {
             (Hold::UntilSettled, conflict.clone())
-        } else if let Some(first) = self.firsts.front() {
+        } else if let Some(first) = self.firsts.front_mut() {
+            // A crowd may have come since it was noted.
+            first.budget = first.budget.min(first_budget);
             (Hold::Briefly, first.clone())
         } else if self.credit > 0.0 {
             let later = self
