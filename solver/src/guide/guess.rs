@@ -27,9 +27,9 @@ const USUAL_HISTORY: f32 = 0.125;
 
 /// Works are kept as logarithms, in steps of this fraction of a doubling.
 const WORK_STEPS: f32 = 64.0;
-/// Past this logarithm, a work grows at half the rate. The networks have seen few such proofs and
-/// overrate them, and the charge on long proofs must still be able to tell.
-const VAST_WORK: f32 = 30.0;
+/// Past each of these logarithms, a work grows at half the rate. The networks overrate such proofs,
+/// and the charge on long proofs must be able to lift a searched move above its untried rivals.
+const VAST_WORKS: [f32; 2] = [30.0, 28.0];
 /// As a logarithm. Far below [`ProofNumbers::MAX`], which marks a node that cannot be searched.
 const MOST_WORK: f32 = 80.0;
 /// Added to every such logarithm, to keep the smallest above zero.
@@ -96,7 +96,7 @@ pub(super) fn history_bias(history: Option<f32>) -> f32 {
 
 #[inline(always)]
 fn in_steps(log_work: f32) -> u16 {
-    let tempered = log_work.min((log_work + VAST_WORK) / 2.0);
+    let tempered = (VAST_WORKS.iter()).fold(log_work, |work, vast| work.min((work + vast) / 2.0));
     (tempered.min(MOST_WORK) * WORK_STEPS) as u16
 }
 
