@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use sprouts_games::{Branch, GameId, Node, Play, Position, ProofNumbers, Split};
 
+use crate::guide::less_tempered;
 use crate::{Guide, Searcher, Settings, Solver, chance_of_loss, estimate_from_moves};
 
 /// The logarithm of the median cost: a constant, and factors for those of the two proof numbers.
@@ -78,11 +79,13 @@ fn open_moves(
 }
 
 fn log_cost(play: Play, estimate: ProofNumbers) -> f64 {
-    let [constant, win, loss] = match play {
-        Play::Normal => NORMAL_FIT,
-        Play::Misere => MISERE_FIT,
+    let numbers = [estimate.win(), estimate.loss()];
+    let ([constant, win, loss], numbers) = match play {
+        // The search needs vast numbers to be close together, but their costs are not.
+        Play::Normal => (NORMAL_FIT, numbers.map(less_tempered)),
+        Play::Misere => (MISERE_FIT, numbers.map(f64::from)),
     };
-    constant + win * f64::from(estimate.win()).ln() + loss * f64::from(estimate.loss()).ln()
+    constant + win * numbers[0].ln() + loss * numbers[1].ln()
 }
 
 impl CostModel {

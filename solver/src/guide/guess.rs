@@ -100,6 +100,13 @@ fn in_steps(log_work: f32) -> u16 {
     (tempered.min(MOST_WORK) * WORK_STEPS) as u16
 }
 
+/// About what a first number would be without the last of [`VAST_WORKS`].
+pub(crate) fn less_tempered(number: f32) -> f64 {
+    let [.., vast] = VAST_WORKS.map(f64::from);
+    let number = f64::from(number);
+    number * (number / vast.exp2()).max(1.0)
+}
+
 impl Reading for Guess {
     #[inline(always)]
     fn of(outputs: &[f32; OUTPUTS], size: Size) -> Self {

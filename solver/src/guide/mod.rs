@@ -16,7 +16,7 @@ pub(crate) mod prediction;
 mod weights;
 
 pub use file::GuideError;
-pub(crate) use guess::{Guess, Odds};
+pub(crate) use guess::{Guess, Odds, less_tempered};
 pub(crate) use guesser::Guesser;
 pub(crate) use histories::first_history;
 pub(crate) use prediction::Prediction;
