@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use prost::Message;
-use sprouts_games::{GameId, Node, Play};
+use sprouts_games::{Fact, GameId, Node, Outcome, Play, Subject};
 use sprouts_proto::{TaskId, WireError, game_named, v1};
-use sprouts_storage::{EstimateRing, Sequence, SourceId, Store, StoreError};
+use sprouts_storage::{EncodedFact, EstimateRing, FactPage, Sequence, SourceId, Store, StoreError};
 
 /// The least costs in each ring, costliest first. A page has some of each, so the costlier an open
 /// node is, the further back it is found.
@@ -120,11 +120,14 @@ impl Load {
     pub(crate) fn read(&self, store: &Store, terms: Terms) -> Result<v1::LoadResponse, StoreError> {
         let Self { game, play, .. } = *self;
         let epoch = store.epoch().0;
-        let (facts, last) = match self.cursor {
+        let page = match self.cursor {
             Some([last, ..]) => store.facts_up_to(game, play, Sequence(last))?,
-            None => (Vec::new(), store.last_sequence()),
+            None => FactPage {
+                earlier: store.last_sequence(),
+                ..FactPage::default()
+            },
         };
-        let (mut cursor, mut nodes) = (vec![last.0], Vec::new());
+        let (mut cursor, mut nodes) = (vec![page.earlier.0], Vec::new());
         for tier in 0..TIERS.len() as u8 {
             let (end, bytes) = match self.cursor {
                 Some([_, ends @ ..]) => (ends[usize::from(tier)], BATCH_BYTES),
@@ -146,7 +149,7 @@ impl Load {
         if cursor.iter().all(|&place| place == 0) {
             cursor.clear();
         }
-        let facts = facts.into_iter().map(|fact| v1::Fact {
+        let facts = page.shown.into_iter().map(|fact| v1::Fact {
             subject: fact.subject,
             value: fact.value,
             cost: fact.cost,
@@ -161,6 +164,17 @@ impl Load {
             cursor,
             children: terms.children,
             cheap_facts_per_second: terms.cheap_facts_per_second,
+            likely_lost: (page.hidden.iter())
+                .filter_map(|fact| Some(lost_node(game, fact)?.to_key()))
+                .collect(),
         })
     }
+}
+
+/// The node that `encoded` says is lost, if it is such a fact.
+fn lost_node(game: GameId, encoded: &EncodedFact) -> Option<Node> {
+    let subject = Subject::from_key(game, &encoded.subject).ok()?;
+    let fact = Fact::from_value(subject, &encoded.value).ok()?;
+    let (node, outcome) = fact.as_outcome()?;
+    (outcome == Outcome::Loss).then_some(node)
 }

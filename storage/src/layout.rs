@@ -112,6 +112,12 @@ impl Header {
         !claim.hidden && claim.sequence <= self.last_sequence && !self.mask.is_some_and(is_masked)
     }
 
+    /// Whether the claim is hidden, or will be once the sweep has come to it.
+    pub(crate) fn hides(&self, claim: &Claim) -> bool {
+        let mask = self.mask.unwrap_or_default();
+        (claim.hidden || mask.hides(claim)) && !mask.removes(claim)
+    }
+
     /// Whether the claim is of an import that is not complete.
     pub(crate) fn is_pending(&self, claim: &Claim) -> bool {
         self.mask

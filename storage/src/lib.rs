@@ -59,7 +59,7 @@ pub use estimates::EstimateRing;
 pub use ids::{Epoch, JobId, Sequence, SourceId};
 pub use import::{Disagreement, Import, Imported, ImportedFile, Piece, Row, Testimony};
 pub use jobs::{Job, JobState, Work};
-pub use recent::EncodedFact;
+pub use recent::{EncodedFact, FactPage};
 pub use scan::{Sample, Selection, Topic};
 pub use sources::{Source, SourceKind};
 pub use store::{Stats, Store};

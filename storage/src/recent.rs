@@ -23,42 +23,59 @@ pub struct EncodedFact {
     pub cost: u64,
 }
 
+/// The facts of one game and play in a stretch of the log, oldest first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FactPage {
+    /// Those that readers may trust.
+    pub shown: Vec<EncodedFact>,
+    /// Those that a withdrawal has hidden. They may only order a search.
+    pub hidden: Vec<EncodedFact>,
+    /// The end of the stretch before, which is 0 if there is none.
+    pub earlier: Sequence,
+}
+
 impl Store {
-    /// The facts of one game and play in a stretch of the log that ends at `last`, oldest first.
-    /// With them comes the end of the stretch before, which is 0 if there is none.
+    /// The page that ends at `last`.
     pub fn facts_up_to(
         &self,
         game: GameId,
         play: Play,
         last: Sequence,
-    ) -> Result<(Vec<EncodedFact>, Sequence), StoreError> {
+    ) -> Result<FactPage, StoreError> {
         let (header, db) = (self.header(), self.db()?);
         let mut options = ReadOptions::default();
         options.fill_cache(false);
         let from_last = IteratorMode::From(&last.0.to_be_bytes(), Direction::Reverse);
         let rows = db.iterator_cf_opt(db.family(LOG), options, from_last);
-        let (mut facts, mut bytes, mut earlier) = (Vec::new(), 0, Sequence(0));
+        let (mut page, mut bytes) = (FactPage::default(), 0);
         for (read, row) in rows.enumerate() {
             let LogEntry { subject_key, claim } = LogEntry::decode(&*row?.1)?;
-            if read == MOST_READ || facts.len() == PAGE || bytes >= PAGE_BYTES {
-                earlier = Sequence(claim.sequence);
+            let count = page.shown.len() + page.hidden.len();
+            if read == MOST_READ || count == PAGE || bytes >= PAGE_BYTES {
+                page.earlier = Sequence(claim.sequence);
                 break;
             }
             let kind = Kind::of(&subject_key, &claim.value)?;
             let is_normal = matches!(kind, Kind::Nimber | Kind::NotNimber);
-            if subject_key[0] == game.code()
-                && is_normal == (play == Play::Normal)
-                && header.shows(&claim)
-            {
-                bytes += subject_key.len() + claim.value.len();
-                facts.push(EncodedFact {
-                    subject: subject_key[1..].into(),
-                    value: claim.value,
-                    cost: claim.cost,
-                });
+            if subject_key[0] != game.code() || is_normal != (play == Play::Normal) {
+                continue;
             }
+            let list = if header.shows(&claim) {
+                &mut page.shown
+            } else if header.hides(&claim) {
+                &mut page.hidden
+            } else {
+                continue;
+            };
+            bytes += subject_key.len() + claim.value.len();
+            list.push(EncodedFact {
+                subject: subject_key[1..].into(),
+                value: claim.value,
+                cost: claim.cost,
+            });
         }
-        facts.reverse();
-        Ok((facts, earlier))
+        page.shown.reverse();
+        page.hidden.reverse();
+        Ok(page)
     }
 }

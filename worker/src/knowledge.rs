@@ -170,7 +170,7 @@ impl Knowledge {
     fn learn_page(&mut self, epoch: u64, mut page: v1::LoadResponse) -> Option<(Vec<u64>, u64)> {
         let list = FactList::try_from(page.facts?).ok();
         let list = list.filter(|list| (list.game, list.epoch) == (self.game, epoch))?;
-        self.warmed += list.facts.len() + page.nodes.len();
+        self.warmed += list.facts.len() + page.nodes.len() + page.likely_lost.len();
         self.learn(list.facts);
         for open in page.nodes {
             self.solver.learn_open_node(&OpenNode {
@@ -178,6 +178,9 @@ impl Knowledge {
                 estimate: open.estimate?.into(),
                 cost: open.cost,
             });
+        }
+        for key in page.likely_lost {
+            (self.solver).expect_loss(&Node::from_key(self.game, &key).ok()?);
         }
         if !self.solver.has_room_to_warm(self.warmed) {
             page.cursor.clear();

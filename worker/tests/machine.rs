@@ -415,7 +415,7 @@ impl Bench {
             nodes,
             cursor: vec![1],
             children,
-            cheap_facts_per_second: 0,
+            ..Default::default()
         };
         self.worker
             .handle_reply(Reply::Loaded(game, play, Some(page)), self.now);

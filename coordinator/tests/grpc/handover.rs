@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use sprouts_games::{Node, Play, ProofNumbers};
+use sprouts_games::{Fact, Nimber, Node, Play, ProofNumbers};
 use sprouts_proto::v1::handover_client::HandoverClient;
 use sprouts_proto::v1::store_client::StoreClient;
 use sprouts_proto::{Task, v1};
 use tonic::{Code, Status};
 
-use crate::harness::{Cluster, Puppet, RealWorker, eventually, position, trusting};
+use crate::harness::{Cluster, Puppet, RealWorker, eventually, land, position, trusting};
 
 const RUN: u64 = 1;
 
@@ -144,4 +144,26 @@ async fn open_nodes_are_checked_and_go_with_their_guide_and_source() {
         let mut puppet = Puppet::join(&cluster, RUN, "puppet").await;
         assert_eq!(open_nodes(&cluster, &puppet.task().await).await, kept);
     }
+}
+
+#[tokio::test]
+async fn losses_that_a_withdrawal_hides_come_as_hints_and_not_as_facts() {
+    let cluster = Cluster::trusting();
+    cluster.ask("63").await;
+    let _withdrawn = Puppet::join(&cluster, RUN + 1, "withdrawn").await;
+    let mut honest = Puppet::join(&cluster, RUN, "honest").await;
+    let lost = Fact::Nimber(land("0*7"), Nimber(0));
+    let won = Fact::NotNimber(land("0*9"), Nimber(0));
+    honest.write(vec![lost, won]).await;
+    let mut store = StoreClient::new(cluster.channel.clone());
+    let request = v1::WithdrawRequest { source: 1 };
+    store.withdraw(request).await.unwrap();
+
+    let mut heir = Puppet::join(&cluster, RUN, "heir").await;
+    let answers = load(&cluster, &heir.task().await).await;
+    let mut lists = answers.iter().flat_map(|answer| &answer.facts);
+    assert!(lists.all(|list| list.facts.is_empty()));
+    let hints = answers.into_iter().flat_map(|answer| answer.likely_lost);
+    let node = Node::plain(position("0*7"), Play::Normal);
+    assert_eq!(Vec::from_iter(hints), [node.to_key()]);
 }

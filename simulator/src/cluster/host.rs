@@ -104,7 +104,8 @@ impl Cluster {
             (HostEvent::Reply(_, reply), _) => {
                 if let Reply::Loaded(_, _, Some(page)) = &reply {
                     let facts = page.facts.as_ref().map_or(0, |list| list.facts.len());
-                    host.debt += prices::times(prices::LEARNING, (facts + page.nodes.len()) as u64);
+                    let entries = facts + page.nodes.len() + page.likely_lost.len();
+                    host.debt += prices::times(prices::LEARNING, entries as u64);
                 }
                 host.worker.handle_reply(reply, now);
                 self.obey(id);

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Mutex, MutexGuard};
 use sprouts_games::{CostedFact, Fact, Fingerprint, Nimber, Node, Outcome, ProofNumbers};
@@ -17,6 +18,8 @@ use crate::search::solver::Shared;
 const OPEN_COST: u64 = 1_000;
 /// Older wins are seldom wanted again, and a worker that is stopped has little time.
 const MOST_WINS: usize = 1 << 16;
+/// Past this many children, those wins would spare the next search less than it takes to note them.
+const WINS_NOTED_UNTIL: u64 = 2_000_000;
 /// Each of the three lists gets this part of the solver's memory, at about this size for an entry.
 const MEMORY_PART: usize = 64;
 const ENTRY_BYTES: usize = 160;
@@ -49,6 +52,16 @@ impl Shared {
     fn most_notes(&self) -> usize {
         self.settings.memory / MEMORY_PART / ENTRY_BYTES
     }
+
+    /// Where the table keeps one land beside a heap, or a misère sum.
+    fn filed_under(&self, node: &Node) -> Option<(Fingerprint, Nimber)> {
+        let lands = self.fingerprints(node.position().lands());
+        match (node, &lands[..]) {
+            (Node::Couple(_, heap), [land]) => Some((*land, *heap)),
+            (Node::Misere(sum), _) => Some((misere::fingerprint_of(sum, &lands), Nimber::ZERO)),
+            _ => None,
+        }
+    }
 }
 
 impl Search<'_> {
@@ -69,6 +82,7 @@ impl Search<'_> {
                 MutexGuard::map(notes.lock(), |it| &mut it.cheap_facts),
                 most,
             )),
+            Outcome::Win if self.shared.children.load(Relaxed) > WINS_NOTED_UNTIL => None,
             // Wins are ten times as many, and none is worth waiting for another thread.
             Outcome::Win => notes.try_lock().map(|notes| {
                 let wins = MutexGuard::map(notes, |it| &mut it.cheap_wins);
@@ -174,22 +188,38 @@ impl Solver {
     /// Takes back one of [`Solver::take_open_nodes`], unless the table is further on with it. It
     /// only orders the search, and must come from a solver with the same guide.
     pub fn learn_open_node(&self, open: &OpenNode) {
-        let table = &self.0.table;
-        let lands = self.0.fingerprints(open.node.position().lands());
-        let (fingerprint, heap) = match (&open.node, &lands[..]) {
-            (Node::Couple(_, heap), [land]) => (*land, *heap),
-            (Node::Misere(sum), _) => (misere::fingerprint_of(sum, &lands), Nimber::ZERO),
-            _ => return,
+        let Some((fingerprint, heap)) = self.0.filed_under(&open.node) else {
+            return;
         };
+        let table = &self.0.table;
         let record = table.get(fingerprint);
-        let is_news = (table.couple(fingerprint, record, heap))
-            .is_none_or(|known| known.outcome().is_none() && record.cost() < open.cost);
+        let is_news = table.couple(fingerprint, record, heap).is_none_or(|known| {
+            known.outcome().is_none() && known != likely_lost() && record.cost() < open.cost
+        });
         if is_news && is_fit_to_keep(open.estimate) {
             table.set_couple(fingerprint, heap, open.estimate, |record| {
                 record.set_cost(record.cost().max(open.cost));
             });
         }
     }
+
+    /// Has the search try a move to `node` before its rivals, since it was once proved lost. That
+    /// is not taken on trust.
+    pub fn expect_loss(&self, node: &Node) {
+        let table = &self.0.table;
+        if let Some((fingerprint, heap)) = self.0.filed_under(node)
+            && (table.couple(fingerprint, table.get(fingerprint), heap))
+                .is_none_or(|known| known.outcome().is_none())
+        {
+            // The charge for what it cost before would turn the search away.
+            table.set_couple(fingerprint, heap, likely_lost(), |it| it.set_cost(0));
+        }
+    }
+}
+
+/// Below any guess. A high number for a win would end the visits to all the nodes above it.
+fn likely_lost() -> ProofNumbers {
+    ProofNumbers::open(2.0, 2.0)
 }
 
 /// Neither a proof, which must come as a fact, nor a node that was too wide for its solver's

@@ -206,3 +206,41 @@ fn normal_play_facts_never_reach_misere_answers() {
         assert!(is_misled, "the lies did not reach normal play either");
     }
 }
+
+#[test]
+fn expected_losses_shorten_a_second_search() {
+    for (spots, play) in [("24", Play::Normal), ("14", Play::Misere)] {
+        let node = Node::plain(position(spots), play);
+        let teacher = solver_with(|it| it.publish_cost = 0);
+        let (mut searcher, pupil) = (teacher.searcher(), solver_with(|_| {}));
+        let (mut cold, mut is_open) = (0, true);
+        // In slices, since the outbox is bounded.
+        while is_open {
+            let report = searcher.search(&node, 10_000, &NEVER).unwrap();
+            cold += report.children;
+            for proved in teacher.take_facts() {
+                if let Some((lost, Outcome::Loss)) = proved.fact.as_outcome() {
+                    pupil.expect_loss(&lost);
+                }
+            }
+            is_open = report.estimate.outcome().is_none();
+        }
+        let report = solve(&mut pupil.searcher(), &node);
+        assert_eq!(report.estimate.outcome(), Some(Outcome::Loss));
+        assert!(report.children < cold * 3 / 4, "{report:?} after {cold}");
+    }
+}
+
+#[test]
+fn a_loss_that_is_wrongly_expected_changes_no_answer() {
+    let (mut minimax, nodes) = (Minimax::new(), nodes(31, 80, 12));
+    let misled = solver_with(|_| {});
+    let facts = facts_from(&teacher(8), &nodes);
+    let claims = facts.iter().filter_map(|it| it.fact.as_outcome());
+    let wins = Vec::from_iter(claims.filter(|(_, outcome)| *outcome == Outcome::Win));
+    assert!(wins.len() > 100);
+    wins.iter().for_each(|(won, _)| misled.expect_loss(won));
+    for CostedFact { fact, .. } in facts_from(&misled, &nodes) {
+        assert!(minimax.is_true(&fact), "{fact:?}");
+    }
+}

@@ -1,7 +1,7 @@
 //! What a new worker is warmed with: the newest facts, and the rings of estimates.
 
 use sprouts_games::{Fact, Nimber, Outcome, Play};
-use sprouts_storage::{EstimateRing, Sequence, Store};
+use sprouts_storage::{EstimateRing, FactPage, Sequence, Store};
 
 use crate::{GAME, land, start, worker, write};
 
@@ -14,11 +14,13 @@ const RING: EstimateRing = EstimateRing {
 fn pages(store: &Store, play: Play) -> Vec<Vec<Vec<u8>>> {
     let (mut pages, mut last) = (Vec::new(), store.last_sequence());
     while last != Sequence(0) {
-        let (facts, earlier) = store.facts_up_to(GAME, play, last).unwrap();
+        let page = store.facts_up_to(GAME, play, last).unwrap();
         pages.push(Vec::from_iter(
-            facts.into_iter().map(|it| [it.subject, it.value].concat()),
+            page.shown
+                .into_iter()
+                .map(|it| [it.subject, it.value].concat()),
         ));
-        last = earlier;
+        last = page.earlier;
     }
     pages
 }
@@ -46,6 +48,29 @@ fn pages_go_back_through_the_shown_facts_of_one_play() {
 
     store.withdraw(liar).unwrap();
     assert_eq!(pages(&store, Play::Normal).concat().len(), 0);
+}
+
+#[test]
+fn a_page_has_hidden_facts_apart_and_none_of_the_withdrawn_source() {
+    let store = Store::temporary(16 << 20).unwrap();
+    let facts = [1, 2, 3].map(|spots| Fact::Nimber(land(spots), Nimber(0)));
+    let honest = worker(&store, "honest");
+    assert_eq!(write(&store, honest, &facts[..1]).unwrap().new.len(), 1);
+    let liar = worker(&store, "liar");
+    assert_eq!(write(&store, liar, &facts[1..2]).unwrap().new.len(), 1);
+    assert_eq!(write(&store, honest, &facts[2..]).unwrap().new.len(), 1);
+    store.withdraw(liar).unwrap();
+    for _before_and_after_the_sweep in 0..2 {
+        let page = store.facts_up_to(GAME, Play::Normal, store.last_sequence());
+        let FactPage { shown, hidden, .. } = page.unwrap();
+        let subjects =
+            [shown, hidden].map(|it| Vec::from_iter(it.into_iter().map(|it| it.subject)));
+        assert_eq!(
+            subjects,
+            [0, 2].map(|place| vec![facts[place].subject().to_key()])
+        );
+        store.sweep().unwrap();
+    }
 }
 
 #[test]
