@@ -100,6 +100,10 @@ impl Settings {
         (self.memory / 16).clamp(1, 8 << 20)
     }
 
+    fn waiting_facts_bytes(&self) -> usize {
+        self.memory / 8
+    }
+
     fn feed_bytes(&self) -> usize {
         (self.memory / 8).min(8 << 20)
     }

@@ -9,10 +9,21 @@ use sprouts_storage::{Epoch, SourceId, StoreError, Written};
 
 use super::Core;
 use super::sessions::Sender;
+use super::writes::LAG_FACTS;
 use crate::WorkerId;
 use crate::background::{Batch, Work, write_facts};
 
+/// What a fact takes while it waits to be written, with its key.
+const WAITING_FACT_BYTES: usize = 128;
+
 impl Core {
+    /// Whether sessions may read further batches. One that may not holds up its worker's reports
+    /// too, so the queue is as long as the memory allows.
+    pub(crate) fn has_room_for_facts(&self) -> bool {
+        let most = self.settings.waiting_facts_bytes() / WAITING_FACT_BYTES;
+        self.writes.waiting_facts < most.max(LAG_FACTS)
+    }
+
     pub(super) fn receive_facts(
         &mut self,
         id: WorkerId,
@@ -224,5 +235,74 @@ impl Core {
             *split = None;
         }
         Ok(report)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use sprouts_games::{Goal, Nimber, Play, Question};
+    use sprouts_proto::{CoordinatorMessage, Hello, WorkerMessage};
+    use sprouts_storage::Store;
+
+    use super::*;
+    use crate::{Output, Settings};
+
+    const GAME: GameId = GameId::Sprouts;
+    const NOW: Duration = Duration::ZERO;
+
+    /// A core with an idle worker that has sent `facts`, none of which is written yet.
+    fn behind_by(facts: usize, memory: usize) -> Core {
+        let store = Arc::new(Store::temporary(16 << 20).unwrap());
+        let settings = Settings {
+            memory,
+            recheck: 0.0,
+            ..Settings::default()
+        };
+        let mut core = Core::new(store, &settings).unwrap();
+        let hello = Hello {
+            slots: 1,
+            team: 1,
+            ..Hello::default()
+        };
+        let worker = core.join(hello, NOW).unwrap().unwrap();
+        let land = GAME.rules().parse("0*2").unwrap().lands()[0].clone();
+        let fact = Fact::Nimber(land, Nimber::ZERO);
+        let list = FactList {
+            game: GAME,
+            epoch: core.store.epoch().0,
+            facts: vec![CostedFact { fact, cost: 1 }; facts],
+        };
+        let message = WorkerMessage::Facts { batch: 1, list };
+        core.receive(worker, message, NOW).unwrap();
+        core
+    }
+
+    #[test]
+    fn the_queue_of_facts_grows_with_the_memory() {
+        assert!(behind_by(LAG_FACTS - 1, 1 << 20).has_room_for_facts());
+        assert!(!behind_by(LAG_FACTS, 1 << 20).has_room_for_facts());
+        assert!(behind_by(3 * LAG_FACTS, 1 << 30).has_room_for_facts());
+    }
+
+    #[test]
+    fn tasks_pass_unwritten_facts_and_ask_for_fewer() {
+        for (facts, thrift) in [(1, 1), (2 * LAG_FACTS, 3)] {
+            let mut core = behind_by(facts, 1 << 30);
+            let question = Question {
+                game: GAME,
+                position: GAME.rules().parse("0*9").unwrap(),
+                goal: Goal::Outcome(Play::Normal),
+            };
+            (core.handle(NOW, false, |core| core.submit(question, NOW))).unwrap();
+            let task = std::iter::from_fn(|| core.poll_output()).find_map(|output| match output {
+                Output::Send(_, CoordinatorMessage::Task(task)) | Output::Brief(_, task) => {
+                    Some(task)
+                }
+                _ => None,
+            });
+            assert_eq!(task.unwrap().thrift, thrift);
+        }
     }
 }

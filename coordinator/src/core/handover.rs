@@ -62,6 +62,6 @@ impl Core {
     }
 
     fn cheap_facts_per_second(&self) -> u32 {
-        (CHEAP_FACTS_PER_SECOND / self.sessions.open.len().max(1)) as u32
+        (CHEAP_FACTS_PER_SECOND / self.sessions.open.len().max(1)) as u32 / self.writes.slowdown()
     }
 }

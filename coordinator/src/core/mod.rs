@@ -347,6 +347,7 @@ impl Core {
                     brief,
                 } => {
                     self.effort.tasks += 1;
+                    task.thrift = task.thrift.saturating_mul(self.writes.slowdown());
                     briefing::add_own_facts(&self.store, &mut task)?;
                     if brief {
                         self.outputs.push_back(Output::Brief(worker, task));

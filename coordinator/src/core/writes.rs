@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::WorkerId;
 use crate::background::WriteNumber;
 
+/// The writers need about a second for this many facts.
+pub(super) const LAG_FACTS: usize = 65_536;
+
 #[derive(Default)]
 pub(crate) struct Writes {
     pub(crate) last: WriteNumber,
@@ -12,7 +15,7 @@ pub(crate) struct Writes {
     pub(crate) last_of_jobs: WriteNumber,
     pub(crate) last_synced: WriteNumber,
     /// The facts in batches that are being written.
-    pub(crate) waiting_facts: usize,
+    pub(super) waiting_facts: usize,
     sync_wanted: WriteNumber,
     sync_begun: WriteNumber,
     /// Workers' batches of facts, in order of writing, until they are synced.
@@ -22,6 +25,11 @@ pub(crate) struct Writes {
 impl Writes {
     pub(super) fn count(&mut self) {
         self.last.0 += 1;
+    }
+
+    /// Workers are to send this many times fewer facts, so that the writers catch up.
+    pub(super) fn slowdown(&self) -> u32 {
+        u32::try_from(1 + self.waiting_facts / LAG_FACTS).unwrap_or(u32::MAX)
     }
 
     /// A client may be waiting for it, so it is synced at once.

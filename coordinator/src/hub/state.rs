@@ -16,8 +16,6 @@ use crate::core::{Core, Output};
 const SPARE_DELIVERIES: usize = 1_024;
 /// They read the store side by side, and take turns to write.
 const WRITERS: usize = 4;
-/// While more wait to be written, sessions take no further batch.
-const MOST_WAITING_FACTS: usize = 65_536;
 
 pub(super) type Command = Box<dyn FnOnce(&mut State, Duration) -> Result<(), StoreError> + Send>;
 
@@ -162,7 +160,7 @@ impl Driver {
                 }
             }
         }
-        let has_room = core.writes.waiting_facts < MOST_WAITING_FACTS;
+        let has_room = core.has_room_for_facts();
         (self.has_room_for_facts)
             .send_if_modified(|it| std::mem::replace(it, has_room) != has_room);
         let synced = core.writes.last_synced;

@@ -140,3 +140,53 @@ async fn speak(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use sprouts_storage::Store;
+
+    use super::*;
+    use crate::{Core, Settings};
+
+    async fn join(hub: &Hub, run: u64) -> (WorkerId, Deliveries) {
+        let hello = Hello {
+            name: format!("run {run}"),
+            run,
+            slots: 1,
+            team: 1,
+            ..Hello::default()
+        };
+        let joined = hub.ask(|state, now| state.join(hello, now)).await;
+        joined.unwrap().unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_worker_that_waits_for_room_is_not_taken_for_silent() {
+        let settings = Settings {
+            worker_timeout: 4 * HEARTBEAT_WHILE_WAITING,
+            ..Settings::default()
+        };
+        let store = Arc::new(Store::temporary(16 << 20).unwrap());
+        let (hub, running) = Hub::new(Core::new(store, &settings).unwrap());
+        let running = tokio::spawn(running);
+        let (waiting, _session) = join(&hub, 1).await;
+        let (_, mut silent_session) = join(&hub, 2).await;
+
+        let earlier_waiter = hub.has_room_for_facts.lock().await;
+        let mut wait = pin!(wait_for_room(&hub, waiting));
+        tokio::select! {
+            _ = &mut wait => panic!("it passed a session that was waiting before it"),
+            () = async { while silent_session.recv().await.is_some() {} } => {}
+        }
+        drop(earlier_waiter);
+        wait.await.unwrap();
+
+        let status = hub.ask(|state, now| Ok(state.core.status(now))).await;
+        let names = status.unwrap().workers.into_iter().map(|it| it.name);
+        assert_eq!(Vec::from_iter(names), ["run 1"]);
+        hub.stopping.cancel();
+        running.await.unwrap().unwrap();
+    }
+}
