@@ -6,6 +6,12 @@ folder=$(mktemp -d)
 pids=()
 trap 'stop_all TERM; rm -rf "$folder"' EXIT
 
+# Prints the comment at the head of the script, and exits.
+fail_with_usage() {
+  sed -n '2,/^[^#]/s/^# \?//p' "$0" >&2
+  exit 2
+}
+
 require_built() {
   local name
   for name in "$@"; do
