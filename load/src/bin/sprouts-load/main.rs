@@ -32,6 +32,9 @@ type Failure = Box<dyn Error>;
 
 /// Facts are made up for this much longer than they should flow.
 const SPARE_SECONDS: u32 = 3;
+/// A preload offers up to this many facts a second, and stops while as many are not acknowledged.
+const PRELOAD_WINDOW: u64 = 100_000;
+const PRELOAD_PAUSE: Duration = Duration::from_millis(50);
 const BUSY_WITHIN: Duration = Duration::from_secs(60);
 const JOIN_EVERY: Duration = Duration::from_millis(1);
 
@@ -49,7 +52,10 @@ struct Load {
     /// The mean time for which a worker holds a task
     #[arg(long, default_value_t = 3_000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     task_millis: u32,
-    /// The seconds for which facts flow before the clock starts, which is how a store gets large
+    /// Facts to store first, as fast as the coordinator takes them, so that its store is large
+    #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=100_000_000))]
+    preload: u32,
+    /// The seconds for which facts flow before the clock starts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=600))]
     warm_up: u32,
     /// The time that is measured
@@ -72,7 +78,7 @@ async fn run(load: Load) -> Result<(), Failure> {
     let server = Endpoint::from_shared(format!("http://{}", load.server))?;
     let time = Duration::from_secs(load.seconds.into());
     let facts = f64::from(load.facts) * f64::from(load.warm_up + load.seconds + SPARE_SECONDS);
-    let fiction = Fiction::new(facts as usize);
+    let fiction = Fiction::new(facts as usize + load.preload as usize);
     let channel = server.connect().await?;
     let mut store = FactsClient::new(channel.clone());
     let stats = store.stats(v1::StatsRequest {}).await?.into_inner();
@@ -116,6 +122,25 @@ async fn guide_hash(channel: Channel) -> Result<u64, Failure> {
     }
 }
 
+async fn preload(load: &Load, crowd: &Crowd) {
+    let started = Instant::now();
+    loop {
+        let (offered, acknowledged) = {
+            let tally = crowd.tally.borrow();
+            (tally.offered, tally.acknowledged)
+        };
+        let is_all_offered = offered >= load.preload.into();
+        if is_all_offered && acknowledged == offered {
+            let rate = offered as f64 / started.elapsed().as_secs_f64();
+            return println!("facts preloaded     {offered}, at {rate:.0} a second");
+        }
+        let has_room = !is_all_offered && offered - acknowledged < PRELOAD_WINDOW;
+        let rate = if has_room { PRELOAD_WINDOW } else { 0 };
+        (crowd.facts_a_second).set(rate as f64 / f64::from(load.workers));
+        sleep(PRELOAD_PAUSE).await;
+    }
+}
+
 async fn measure(
     load: &Load,
     crowd: &Crowd,
@@ -136,6 +161,9 @@ async fn measure(
         sleep(Duration::from_millis(200)).await;
     }
 
+    if load.preload > 0 {
+        preload(load, crowd).await;
+    }
     let rate = f64::from(load.facts) / f64::from(load.workers);
     crowd.facts_a_second.set(rate);
     sleep(Duration::from_secs(load.warm_up.into())).await;

@@ -7,6 +7,7 @@ use std::time::Duration;
 pub(crate) struct Tally {
     /// From sending a report to getting the next task.
     pub(crate) waits: Vec<Duration>,
+    pub(crate) offered: u64,
     pub(crate) acknowledged: u64,
     pub(crate) streamed: u64,
 }

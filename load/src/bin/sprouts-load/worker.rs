@@ -183,6 +183,7 @@ impl Worker<'_> {
         if facts.is_empty() {
             return;
         }
+        self.crowd.tally.borrow_mut().offered += facts.len() as u64;
         let list = FactList {
             game: GAME,
             epoch: self.epoch,
