@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use prost::Message;
-use sprouts_games::{Fact, GameId, Node, Outcome, Play, Subject};
+use sprouts_games::{Fact, GameId, Node, Outcome, Play};
 use sprouts_proto::{TaskId, WireError, game_named, v1};
-use sprouts_storage::{EncodedFact, EstimateRing, FactPage, Sequence, SourceId, Store, StoreError};
+use sprouts_storage::{EstimateRing, FactPage, Sequence, SourceId, Store, StoreError};
 
 /// The least costs in each ring, costliest first. A page has some of each, so the costlier an open
 /// node is, the further back it is found.
@@ -164,17 +164,9 @@ impl Load {
             cursor,
             children: terms.children,
             cheap_facts_per_second: terms.cheap_facts_per_second,
-            likely_lost: (page.hidden.iter())
-                .filter_map(|fact| Some(lost_node(game, fact)?.to_key()))
+            likely_lost: (page.hidden.iter().filter_map(Fact::as_outcome))
+                .filter_map(|(node, outcome)| (outcome == Outcome::Loss).then(|| node.to_key()))
                 .collect(),
         })
     }
-}
-
-/// The node that `encoded` says is lost, if it is such a fact.
-fn lost_node(game: GameId, encoded: &EncodedFact) -> Option<Node> {
-    let subject = Subject::from_key(game, &encoded.subject).ok()?;
-    let fact = Fact::from_value(subject, &encoded.value).ok()?;
-    let (node, outcome) = fact.as_outcome()?;
-    (outcome == Outcome::Loss).then_some(node)
 }

@@ -2,9 +2,9 @@
 
 use prost::Message;
 use rocksdb::{Direction, IteratorMode, ReadOptions};
-use sprouts_games::{GameId, Play};
+use sprouts_games::{Fact, GameId, Play};
 
-use crate::layout::{Kind, LOG, LogEntry};
+use crate::layout::{Kind, LOG, LogEntry, read_fact};
 use crate::withdraw::PAGE;
 use crate::{Sequence, Store, StoreError};
 
@@ -17,7 +17,7 @@ const PAGE_BYTES: usize = 1 << 20;
 pub struct EncodedFact {
     /// What [`Subject::to_key`](sprouts_games::Subject::to_key) gives.
     pub subject: Vec<u8>,
-    /// What [`Fact::to_value`](sprouts_games::Fact::to_value) gives.
+    /// What [`Fact::to_value`] gives.
     pub value: Vec<u8>,
     /// The children generated to prove it.
     pub cost: u64,
@@ -29,7 +29,7 @@ pub struct FactPage {
     /// Those that readers may trust.
     pub shown: Vec<EncodedFact>,
     /// Those that a withdrawal has hidden. They may only order a search.
-    pub hidden: Vec<EncodedFact>,
+    pub hidden: Vec<Fact>,
     /// The end of the stretch before, which is 0 if there is none.
     pub earlier: Sequence,
 }
@@ -60,19 +60,19 @@ impl Store {
             if subject_key[0] != game.code() || is_normal != (play == Play::Normal) {
                 continue;
             }
-            let list = if header.shows(&claim) {
-                &mut page.shown
+            let length = subject_key.len() + claim.value.len();
+            if header.shows(&claim) {
+                page.shown.push(EncodedFact {
+                    subject: subject_key[1..].into(),
+                    value: claim.value,
+                    cost: claim.cost,
+                });
             } else if header.hides(&claim) {
-                &mut page.hidden
+                page.hidden.push(read_fact(&subject_key, &claim.value)?.1);
             } else {
                 continue;
-            };
-            bytes += subject_key.len() + claim.value.len();
-            list.push(EncodedFact {
-                subject: subject_key[1..].into(),
-                value: claim.value,
-                cost: claim.cost,
-            });
+            }
+            bytes += length;
         }
         page.shown.reverse();
         page.hidden.reverse();

@@ -63,12 +63,9 @@ fn a_page_has_hidden_facts_apart_and_none_of_the_withdrawn_source() {
     for _before_and_after_the_sweep in 0..2 {
         let page = store.facts_up_to(GAME, Play::Normal, store.last_sequence());
         let FactPage { shown, hidden, .. } = page.unwrap();
-        let subjects =
-            [shown, hidden].map(|it| Vec::from_iter(it.into_iter().map(|it| it.subject)));
-        assert_eq!(
-            subjects,
-            [0, 2].map(|place| vec![facts[place].subject().to_key()])
-        );
+        let shown = Vec::from_iter(shown.into_iter().map(|it| it.subject));
+        assert_eq!(shown, [facts[0].subject().to_key()]);
+        assert_eq!(hidden, facts[2..]);
         store.sweep().unwrap();
     }
 }
