@@ -53,6 +53,10 @@ impl Shared {
         self.settings.memory / MEMORY_PART / ENTRY_BYTES
     }
 
+    fn notes_wins(&self) -> bool {
+        self.children.load(Relaxed) <= WINS_NOTED_UNTIL
+    }
+
     /// Where the table keeps one land beside a heap, or a misère sum.
     fn filed_under(&self, node: &Node) -> Option<(Fingerprint, Nimber)> {
         let lands = self.fingerprints(node.position().lands());
@@ -82,7 +86,7 @@ impl Search<'_> {
                 MutexGuard::map(notes.lock(), |it| &mut it.cheap_facts),
                 most,
             )),
-            Outcome::Win if self.shared.children.load(Relaxed) > WINS_NOTED_UNTIL => None,
+            Outcome::Win if !self.shared.notes_wins() => None,
             // Wins are ten times as many, and none is worth waiting for another thread.
             Outcome::Win => notes.try_lock().map(|notes| {
                 let wins = MutexGuard::map(notes, |it| &mut it.cheap_wins);
@@ -128,8 +132,11 @@ impl Solver {
     }
 
     /// The same for wins. Each follows from a loss in one step, so they are worth storing only
-    /// when the search that would use them is cut off.
+    /// when a short search that would use them is cut off.
     pub fn publish_cheap_wins(&self, most: usize) -> usize {
+        if !self.0.notes_wins() {
+            return 0;
+        }
         self.publish_newest(most, |notes| &mut notes.cheap_wins)
     }
 

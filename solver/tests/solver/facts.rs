@@ -244,3 +244,15 @@ fn a_loss_that_is_wrongly_expected_changes_no_answer() {
         assert!(minimax.is_true(&fact), "{fact:?}");
     }
 }
+
+#[test]
+fn only_a_short_search_hands_over_its_cheap_wins() {
+    let solver = solver_with(|_| {});
+    solver.prepare_handover();
+    let (mut searcher, node) = (solver.searcher(), Node::plain(position("20"), Play::Misere));
+    searcher.search(&node, 100_000, &NEVER).unwrap();
+    assert_eq!(solver.publish_cheap_wins(100), 100);
+    searcher.search(&node, 2_000_000, &NEVER).unwrap();
+    assert_eq!(solver.publish_cheap_wins(100), 0);
+    assert_eq!(solver.publish_cheap_facts(100), 100);
+}
