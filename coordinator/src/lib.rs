@@ -128,3 +128,14 @@ fn within_bytes<T: prost::Message>(items: impl IntoIterator<Item = T>, most: usi
     };
     items.into_iter().take_while(has_room).collect()
 }
+
+#[cfg(test)]
+fn one_slot_hello(run: u64) -> sprouts_proto::Hello {
+    sprouts_proto::Hello {
+        name: format!("run {run}"),
+        run,
+        slots: 1,
+        team: 1,
+        ..Default::default()
+    }
+}

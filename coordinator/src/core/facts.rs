@@ -243,11 +243,11 @@ mod tests {
     use std::sync::Arc;
 
     use sprouts_games::{Goal, Nimber, Play, Question};
-    use sprouts_proto::{CoordinatorMessage, Hello, WorkerMessage};
+    use sprouts_proto::{CoordinatorMessage, WorkerMessage};
     use sprouts_storage::Store;
 
     use super::*;
-    use crate::{Output, Settings};
+    use crate::{Output, Settings, one_slot_hello};
 
     const GAME: GameId = GameId::Sprouts;
     const NOW: Duration = Duration::ZERO;
@@ -261,12 +261,7 @@ mod tests {
             ..Settings::default()
         };
         let mut core = Core::new(store, &settings).unwrap();
-        let hello = Hello {
-            slots: 1,
-            team: 1,
-            ..Hello::default()
-        };
-        let worker = core.join(hello, NOW).unwrap().unwrap();
+        let worker = core.join(one_slot_hello(0), NOW).unwrap().unwrap();
         let land = GAME.rules().parse("0*2").unwrap().lands()[0].clone();
         let fact = Fact::Nimber(land, Nimber::ZERO);
         let list = FactList {

@@ -1,7 +1,7 @@
 use sprouts_games::{
     Answer, Branch, Goal, Nimber, Node, Outcome, Position, ProofNumbers, Question, Split,
 };
-use sprouts_proto::{Finding, Hello, Report};
+use sprouts_proto::{Finding, Report};
 use sprouts_storage::{JobState, Work};
 
 use super::*;
@@ -70,12 +70,7 @@ impl Bench {
     }
 
     fn join(&mut self) -> WorkerId {
-        let hello = Hello {
-            run: self.scheduler.next_id(),
-            slots: 1,
-            team: 1,
-            ..Hello::default()
-        };
+        let hello = crate::one_slot_hello(self.scheduler.next_id());
         self.scheduler.join(hello, self.now)
     }
 

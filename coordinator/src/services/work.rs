@@ -148,16 +148,10 @@ mod tests {
     use sprouts_storage::Store;
 
     use super::*;
-    use crate::{Core, Settings};
+    use crate::{Core, Settings, one_slot_hello};
 
     async fn join(hub: &Hub, run: u64) -> (WorkerId, Deliveries) {
-        let hello = Hello {
-            name: format!("run {run}"),
-            run,
-            slots: 1,
-            team: 1,
-            ..Hello::default()
-        };
+        let hello = one_slot_hello(run);
         let joined = hub.ask(|state, now| state.join(hello, now)).await;
         joined.unwrap().unwrap()
     }
