@@ -5,6 +5,9 @@
 //! fingerprint. Everything proved lives in one of the words, so a race can lose an update, which
 //! costs time, but never invents a value.
 
+#[cfg(target_os = "linux")]
+mod huge_pages;
+
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
@@ -184,6 +187,8 @@ impl TranspositionTable {
                 Err(()) => wanted /= 2,
             }
         };
+        #[cfg(target_os = "linux")]
+        huge_pages::request(&words);
         let doublings = (wanted / FIRST_BUCKETS).max(1).ilog2();
         let buckets = wanted >> doublings;
         Self {
