@@ -49,7 +49,7 @@ pub use fact::{CostedFact, Fact, Subject};
 pub use game::{Game, ParseError, Target};
 pub use game_id::{GameId, RegisterError, UnknownGame};
 pub use move_generator::{
-    Children, Fingerprint, LandSummary, Link, MoveGenerator, MoveId, Part, TooManyMoves,
+    Analogue, Children, Fingerprint, LandSummary, Link, MoveGenerator, MoveId, Part, TooManyMoves,
 };
 pub use move_history::MoveHistory;
 pub use node::{Branch, Node, Split};

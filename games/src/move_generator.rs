@@ -41,6 +41,18 @@ pub struct LandSummary {
     pub(crate) links: Range<u32>,
 }
 
+/// A smaller land that, with a heap beside it, is likely to have the nimber of one of a child's lands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Analogue {
+    /// The place of that land in the child.
+    pub place: u16,
+    /// The smaller land's name in memory.
+    pub fingerprint: Fingerprint,
+    /// The heap beside it.
+    pub heap: Nimber,
+}
+
 /// A piece of a land, as a guide sees it. In Sprouts it is a region.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
@@ -174,6 +186,17 @@ pub trait MoveGenerator: Send {
         let lands = self.play(land, id);
         self.summarise(&lands, out);
         lands
+    }
+
+    /// Appends the analogues of the child at `index` among the `children` of `land`. In Sprouts, each has
+    /// six fewer untouched spots in one region, and only a [`nimber_generator`](crate::Game::nimber_generator) gives any.
+    fn analogues(
+        &mut self,
+        _land: &Land,
+        _children: &Children,
+        _index: usize,
+        _out: &mut Vec<Analogue>,
+    ) {
     }
 
     /// Such a move as a proof writes it, in terms of the land's [text](crate::Game::text).

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
+use super::analogues::{self, PERIOD};
 use super::board::Board;
 use super::canon::Canon;
 use super::fragments::Fragments;
@@ -13,7 +14,8 @@ use super::shape_moves::{self, NO_PORT, ShapeMove};
 use super::shapes::{STAGES, ShapeId, Shapes};
 use super::{features, key, move_text};
 use crate::{
-    Children, Land, MoveGenerator, MoveHistory, MoveId, Nimber, Part, Play, Position, TooManyMoves,
+    Analogue, Children, Land, MoveGenerator, MoveHistory, MoveId, Nimber, Part, Play, Position,
+    TooManyMoves,
 };
 
 /// A land is refused past this many children, or this many regions and ports in all of them.
@@ -38,9 +40,10 @@ pub(super) struct Generator {
     pub(super) loaded: Vec<u8>,
     pub(super) parent: Board,
     pub(super) child: Board,
-    canon: Canon,
+    pub(super) canon: Canon,
     key: Vec<u8>,
-    unwanted: Children,
+    pub(super) unwanted: Children,
+    pub(super) analogues: analogues::Scratch,
 }
 
 fn pack(region: u16, shape_move: u32, left_zeros: u16) -> MoveId {
@@ -72,6 +75,7 @@ impl Generator {
             canon: Canon::default(),
             key: Vec::new(),
             unwanted: Children::default(),
+            analogues: analogues::Scratch::default(),
         }
     }
 
@@ -120,14 +124,22 @@ impl Generator {
         self.child_lands().into_iter().collect()
     }
 
-    pub(super) fn child_lands(&mut self) -> Vec<Land> {
-        let mut lands = Vec::new();
+    #[inline]
+    pub(super) fn start_child_lands(&mut self) {
         self.unwanted.clear();
         self.canon.start(&self.shapes, &self.child);
-        while self
-            .canon
-            .next_land(&self.shapes, &self.child, &mut self.unwanted)
-        {
+    }
+
+    /// Orders the next land of the child board, and adds its summary to `unwanted`.
+    #[inline]
+    pub(super) fn next_child_land(&mut self) -> bool {
+        (self.canon).next_land(&self.shapes, &self.child, &mut self.unwanted)
+    }
+
+    pub(super) fn child_lands(&mut self) -> Vec<Land> {
+        let mut lands = Vec::new();
+        self.start_child_lands();
+        while self.next_child_land() {
             lands.push(key::write(
                 &self.shapes,
                 &self.child,
@@ -355,6 +367,16 @@ impl MoveGenerator for Generator {
         std::mem::swap(out, &mut self.unwanted);
         out.moves.push((id, 0..lands.len() as u32, heap));
         lands
+    }
+
+    fn analogues(&mut self, land: &Land, all: &Children, index: usize, out: &mut Vec<Analogue>) {
+        let (id, lands) = all.get(index);
+        let mut regions = lands.iter().flat_map(|land| all.sketch(land).0);
+        if self.simplifies_for == Some(Play::Normal) && regions.any(|it| it.count > PERIOD) {
+            let (index, shape_move, deal) = self.look_up(land, id);
+            self.make_child(index, &shape_move, deal);
+            self.add_analogues(lands.len(), out);
+        }
     }
 
     fn move_text(&mut self, land: &Land, id: MoveId) -> String {

@@ -4,6 +4,7 @@
 //! so each is worked out once, as a *shape*: its boundaries without its untouched spots, with a
 //! numbered *port* for each spot that it shares. A move is then a look-up and some rewiring.
 
+mod analogues;
 mod board;
 mod canon;
 pub mod diagram;

@@ -1,5 +1,6 @@
 //! The rules, the notation and the keys, against a plain move generator and against themselves.
 
+mod analogues;
 mod diagrams;
 mod facts;
 mod fingerprints;

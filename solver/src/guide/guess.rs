@@ -137,6 +137,17 @@ impl Guess {
         self
     }
 
+    /// Multiplies the works for a loss and for a win beside each heap by these powers of two.
+    #[inline]
+    pub(crate) fn scale_works(&mut self, doublings: impl Fn(Nimber) -> (f32, f32)) {
+        let (losses, wins) = self.works.split_at_mut(HEAP_CLASSES);
+        for (heap, (loss, win)) in (0..).zip(losses.iter_mut().zip(wins)) {
+            let (for_loss, for_win) = doublings(Nimber(heap));
+            *loss = loss.saturating_add_signed((for_loss * WORK_STEPS) as i16);
+            *win = win.saturating_add_signed((for_win * WORK_STEPS) as i16);
+        }
+    }
+
     /// The odds, given a mask of nimbers that the land lacks.
     #[inline]
     pub(crate) fn odds(&self, lacks: u32) -> Odds {

@@ -162,7 +162,8 @@ impl Search<'_> {
             let open = &self.local.normal.path[first..];
             let selection = Selection::of(open.iter().map(|child| child.estimate));
             let spent = earlier_cost + self.children - visit.began;
-            visit.estimate = after_spending(selection.estimate(), spent);
+            let charged = spent.saturating_sub(component.precedent.allowance(visit.heap));
+            visit.estimate = after_spending(selection.estimate(), charged);
             if self.must_return(visit.estimate, thresholds) {
                 #[cfg(feature = "train")]
                 if self.local.tries.is_some() && visit.estimate.outcome() == Some(Outcome::Win) {
@@ -184,7 +185,7 @@ impl Search<'_> {
                 continue;
             }
             let thresholds = Thresholds {
-                loss: thresholds.loss - sunk(spent),
+                loss: thresholds.loss - sunk(charged),
                 ..thresholds
             };
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sprouts_games::{Children, Fingerprint, Land, MoveId, Nimber, TooManyMoves};
 
-use super::Component;
+use super::{Component, Precedent};
 use crate::search::searcher::{Local, Search};
 use crate::transposition_table::mask_of;
 
@@ -98,7 +98,7 @@ impl Search<'_> {
         }
         listed?;
 
-        let expansion = Arc::new(self.fold_children());
+        let expansion = Arc::new(self.fold_children(Some(land)));
         let bytes = size_of_val(&expansion.children[..]) + size_of_val(&expansion.components[..]);
         let cache = &self.shared.normal_expansions;
         cache.insert(fingerprint, expansion.clone(), bytes);
@@ -112,8 +112,9 @@ impl Search<'_> {
             .summarise(lands, &mut self.local.generated);
     }
 
-    /// Turns `local.generated` into an expansion.
-    pub(super) fn fold_children(&mut self) -> Expansion {
+    /// Turns `local.generated` into an expansion. Only a `parent`'s children get precedents.
+    pub(super) fn fold_children(&mut self, parent: Option<&Land>) -> Expansion {
+        let parent = parent.filter(|_| self.shared.has_precedents());
         let Local {
             nimber_generator,
             generated,
@@ -123,7 +124,7 @@ impl Search<'_> {
         } = &mut *self.local;
         let mut children = Vec::with_capacity(generated.count());
         let mut components = Vec::with_capacity(generated.count() + 8);
-        let mut unknown = Vec::new();
+        let (mut unknown, mut analogues) = (Vec::new(), Vec::new());
         normal.seen.clear();
         for index in 0..generated.count() {
             let (id, lands) = generated.get(index);
@@ -148,13 +149,21 @@ impl Search<'_> {
             if !normal.seen.insert(Fingerprint(name)) {
                 continue;
             }
+            analogues.clear();
+            if let Some(parent) = parent.filter(|_| !unknown.is_empty()) {
+                nimber_generator.analogues(parent, generated, index, &mut analogues);
+                (self.shared.table).warm(analogues.iter().map(|it| it.fingerprint));
+            }
             let first = components.len();
             components.extend(unknown.iter().map(|&place| {
                 let land = &lands[usize::from(place)];
-                let guess = guesser.guess(&**nimber_generator, generated, land);
+                let mut guess = guesser.guess(&**nimber_generator, generated, land);
+                let own = analogues.iter().filter(|it| it.place == place);
+                let precedent = Precedent::of(&self.shared.table, own, &mut guess);
                 Component {
                     fingerprint: land.fingerprint,
                     guess: guess.with_history(generated.history(index)),
+                    precedent,
                     place,
                     least: Nimber::ZERO,
                 }

@@ -2,6 +2,7 @@
 
 mod couple;
 mod expansion;
+mod precedent;
 mod probes;
 #[cfg(feature = "train")]
 mod rivals;
@@ -13,6 +14,7 @@ use sprouts_games::{Fingerprint, GameId, MoveHistory, Nimber, Play};
 
 use self::couple::OpenChild;
 pub(crate) use self::expansion::Expansion;
+use self::precedent::Precedent;
 use crate::guide::{Guess, first_history};
 
 /// A land whose nimber is not known yet.
@@ -20,6 +22,7 @@ use crate::guide::{Guess, first_history};
 struct Component {
     fingerprint: Fingerprint,
     guess: Guess,
+    precedent: Precedent,
     /// Its place among the lands of its position.
     place: u16,
     /// It has no nimber below this.

@@ -5,7 +5,7 @@ use sprouts_games::{
 };
 
 use super::expansion::Expanded;
-use super::{Component, sum};
+use super::{Component, Precedent, sum};
 use crate::search::searcher::Search;
 
 impl Search<'_> {
@@ -21,7 +21,7 @@ impl Search<'_> {
             return self.split_land(land, heap);
         }
         self.summarise_normal(lands);
-        let folded = self.fold_children();
+        let folded = self.fold_children(None);
         let whole = &folded.children[0];
         let (components, heap) = (folded.components_of(whole), heap + whole.known);
         let table = &self.shared.table;
@@ -54,6 +54,7 @@ impl Search<'_> {
                 &self.local.generated,
                 summary,
             ),
+            precedent: Precedent::default(),
             place: 0,
             least: Nimber::ZERO,
         };
@@ -100,7 +101,7 @@ impl Search<'_> {
     pub(crate) fn loss_chance(&mut self, position: &Position) -> f32 {
         let (position, heap) = self.simplify(position);
         self.summarise_normal(position.lands());
-        let folded = self.fold_children();
+        let folded = self.fold_children(None);
         let whole = &folded.children[0];
         sum::loss_chance(
             &self.shared.table,

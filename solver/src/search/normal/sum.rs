@@ -228,7 +228,7 @@ impl Search<'_> {
         }
         let (position, heap) = (simpler, heap + spare);
         self.summarise_normal(position.lands());
-        let folded = self.fold_children();
+        let folded = self.fold_children(None);
         let whole = &folded.children[0];
         let (components, heap) = (folded.components_of(whole), heap + whole.known);
         let known = estimate(&self.shared.table, components, heap);
