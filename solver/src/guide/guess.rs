@@ -130,10 +130,8 @@ impl Guess {
     /// The guess for a land that comes of a move with this history.
     #[inline]
     pub(crate) fn with_history(mut self, history: Option<f32>) -> Self {
-        let steps = (history_bias(history) * WORK_STEPS) as i16;
-        for work in &mut self.works[..HEAP_CLASSES] {
-            *work = work.saturating_add_signed(steps);
-        }
+        let bias = history_bias(history);
+        self.scale_works(|_| (bias, 0.0));
         self
     }
 
