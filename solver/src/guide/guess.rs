@@ -108,6 +108,17 @@ pub(crate) fn less_tempered(number: f32) -> f64 {
 }
 
 impl Reading for Guess {
+    /// No lesson rules out the last class, so it gets the odds of every land whose nimber training
+    /// never found. It means that the network does not know, and is shared among all the nimbers.
+    #[inline(always)]
+    fn correct(outputs: &mut [f32; OUTPUTS]) {
+        let share = outputs[NIMBERS - 1] - NIMBERS.ilog2() as f32;
+        outputs[NIMBERS - 1] = share;
+        for logit in &mut outputs[..NIMBERS] {
+            *logit = logit.max(share);
+        }
+    }
+
     #[inline(always)]
     fn of(outputs: &[f32; OUTPUTS], size: Size) -> Self {
         let mut guess = Self::default();
@@ -180,5 +191,34 @@ impl Guess {
             self.win_work(heap) * win_doubt,
             self.loss_work(heap) * loss_doubt,
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sprouts_games::{Children, GameId};
+
+    use super::*;
+    use crate::Guide;
+    use crate::guide::Guesser;
+
+    #[test]
+    fn a_land_that_the_guide_does_not_know_is_not_taken_for_a_seven() {
+        let rules = GameId::Sprouts.rules();
+        let (mut generator, mut summaries) = (rules.nimber_generator(1 << 24), Children::default());
+        let mut guesser = Guesser::<Guess>::new(Guide::built_in().normal, None);
+        // The network puts over four fifths of the odds of each in its last class.
+        for text in [
+            "AB.CD|0*5.1a1a.E.AB|2CD|0*5.E",
+            "0*2.AB.CD|0*4.E.AB|CD|EF|2F",
+            "0*2.A.BC|AD|0*3.BC|0*5.D",
+        ] {
+            generator.summarise(rules.parse(text).unwrap().lands(), &mut summaries);
+            let guess = guesser.guess(&*generator, &summaries, &summaries.lands()[0]);
+            let Odds(odds) = guess.odds(0);
+            let is_even = odds.iter().all(|chance| (0.1..0.2).contains(chance));
+            assert!(is_even, "{text}: {odds:?}");
+            assert!(guess.odds(0x7f).of(Nimber(7)) > 0.99);
+        }
     }
 }

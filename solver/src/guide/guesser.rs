@@ -25,6 +25,10 @@ const LOSS_OFFSET: f32 = 0.5;
 
 /// What the search keeps of a network's outputs.
 pub(crate) trait Reading: Copy + Default {
+    /// Corrects the first network's outputs, before the cost network has its say.
+    #[inline(always)]
+    fn correct(_outputs: &mut [f32; OUTPUTS]) {}
+
     fn of(outputs: &[f32; OUTPUTS], size: Size) -> Self;
 }
 
@@ -70,6 +74,7 @@ fn evaluate<R: Reading>(
     land: &LandSummary,
 ) -> R {
     let mut outputs = guesser.network.outputs(generator, children, land);
+    R::correct(&mut outputs);
     if let Some(costs) = &mut guesser.costs
         && land.lives >= COST_LIVES
     {

@@ -15,8 +15,9 @@ pub(crate) const HIDDEN: usize = 32;
 /// The cost network sees only large lands, which are few, so it can be wider.
 pub(crate) const COST_HIDDEN: usize = 64;
 
-/// The outputs: logits for the nimbers from 0 up, the last standing for all the rest; then the
-/// work to prove a loss, and a win, beside each small heap. All are logarithms to base two.
+/// The outputs: logits for the nimbers from 0 up, the last standing for all the rest and for
+/// doubt; then the work to prove a loss, and a win, beside each small heap. All are logarithms to
+/// base two.
 pub(crate) const NIMBERS: usize = 8;
 pub(crate) const HEAP_CLASSES: usize = 8;
 pub(crate) const LOSS_WORK: usize = NIMBERS;

@@ -130,7 +130,7 @@ fn a_move_that_stayed_open_or_had_a_costly_winner_beside_it_is_no_longer_tried_f
             is_rival,
         });
         let tries: Vec<Try> = TRIES.iter().cloned().chain(failures).collect();
-        let taught = fit(&Guide::built_in(), &tries, 1, 20_000);
+        let taught = fit(&Guide::built_in(), &tries, 1, 40_000);
         assert_ne!(favourite(&taught), first, "as a rival: {is_rival}");
     }
 }
