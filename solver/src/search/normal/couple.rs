@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use sprouts_games::{Land, MoveGenerator, Nimber, Node, Outcome, ProofNumbers, Subject};
 
 use super::expansion::{Expanded, Expansion};
-use super::{Component, probes};
+use super::{Component, favourites, probes};
 use crate::Level;
 use crate::proof_numbers::{Selection, Thresholds, after_spending, hopeless, sunk, unvisited};
 use crate::search::searcher::{CHILDREN_ASKED, Search, Visit};
@@ -27,6 +27,8 @@ pub(super) struct OpenChild {
     returned: ProofNumbers,
     /// Of the records that `estimate` comes from.
     stamp: u64,
+    /// The work reserved for it so far as a favourite, which the table may forget too.
+    pub(super) granted: u64,
 }
 
 /// A couple whose children are being searched.
@@ -116,7 +118,10 @@ impl Search<'_> {
             let record = self.file(&visit, || Node::Couple(land.clone().into(), heap));
             #[cfg(feature = "train")]
             self.note_try(land, &visit, record.cost());
-            if record.nimber().is_some() {
+            // The children's precedents are read anew each time that the cost doubles.
+            let earlier_cost = record.cost().saturating_sub(self.children - visit.began);
+            let has_doubled = record.cost() >= probes::due_after(earlier_cost);
+            if record.nimber().is_some() || (has_doubled && self.shared.has_precedents()) {
                 self.shared.normal_expansions.remove(component.fingerprint);
             }
         }
@@ -144,6 +149,7 @@ impl Search<'_> {
                 estimate: unvisited(),
                 returned: unvisited(),
                 stamp: STALE,
+                granted: 0,
             }));
         if visit.heap.0 > HEAPS {
             self.drop_lacked_heaps(first, expansion);
@@ -181,6 +187,10 @@ impl Search<'_> {
             if spent >= next_probes {
                 self.probe_rivals(&parent, first, spent);
                 next_probes = probes::due_after(earlier_cost + self.children - visit.began);
+                latest = usize::MAX;
+                continue;
+            }
+            if spent >= favourites::LEAST_COST && self.serve_favourite(&parent, first, spent) {
                 latest = usize::MAX;
                 continue;
             }

@@ -2,6 +2,7 @@
 
 mod couple;
 mod expansion;
+mod favourites;
 mod precedent;
 mod probes;
 #[cfg(feature = "train")]

@@ -37,6 +37,8 @@ pub(super) struct Precedent {
     lost: u32,
     /// The children that the cheapest of those has cost.
     cost: f32,
+    /// The nimber that an analogue has, unless another is known to lack it.
+    pub(super) nimber: Option<Nimber>,
 }
 
 impl Precedent {
@@ -48,16 +50,20 @@ impl Precedent {
         guess: &mut Guess,
     ) -> Self {
         let (mut lost, mut won, mut cost, mut open_cost) = (0, 0, u64::MAX, 0);
+        let mut possible = u32::MAX;
         for analogue in analogues {
             let record = table.get(analogue.fingerprint);
             if let Some(nimber) = record.nimber() {
                 lost |= mask_of(nimber + analogue.heap);
                 won = u32::MAX;
+                possible &= mask_of(nimber + analogue.heap);
                 cost = cost.min(record.cost());
             } else if !record.is_empty() {
                 let heaps = (0..HEAP_CLASSES as u16).map(Nimber);
                 let lacked = heaps.filter(|&heap| record.lacks() & mask_of(heap) != 0);
-                won |= lacked.fold(0, |mask, heap| mask | mask_of(heap + analogue.heap));
+                let lacked = lacked.fold(0, |mask, heap| mask | mask_of(heap + analogue.heap));
+                won |= lacked;
+                possible &= !lacked;
                 open_cost = open_cost.max(record.cost());
             }
         }
@@ -75,6 +81,9 @@ impl Precedent {
         Self {
             lost,
             cost: cost as f32,
+            nimber: (lost & possible)
+                .checked_ilog2()
+                .map(|it| Nimber(it as u16)),
         }
     }
 
