@@ -206,7 +206,8 @@ fn a_timeout_while_a_step_waits_for_its_job_leaves_nothing_behind() {
     sandbox.line("store import row.spr --store s");
     fs::create_dir(sandbox.path("out")).unwrap();
     let stopped = sandbox.run("solve 60 --store s --proof out/p --timeout 4s");
-    assert!(!stopped.exits(3).says("timed out").stderr.contains("WARN"));
+    let log = stopped.exits(3).says("timed out").stderr;
+    assert!(!log.contains("WARN"), "{log}");
     assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 0);
 }
 
