@@ -89,8 +89,8 @@ pub(crate) struct Load {
     pub(crate) task: TaskId,
     game: GameId,
     play: Play,
-    /// A sequence number for all facts, one for the costliest, and then a place in each ring.
-    cursor: Option<[u64; 2 + TIERS.len()]>,
+    /// A sequence number, and then a place in each ring.
+    cursor: Option<[u64; 1 + TIERS.len()]>,
 }
 
 impl TryFrom<v1::LoadRequest> for Load {
@@ -117,31 +117,20 @@ pub(crate) struct Terms {
 }
 
 impl Load {
-    /// The next of all facts, and the costliest of those further back. So the facts that a search
-    /// needs most come early, even from a store that is too large to load.
-    fn fact_pages(&self, store: &Store) -> Result<[FactPage; 2], StoreError> {
-        let Some([last, last_costly, ..]) = self.cursor else {
-            let start = FactPage {
-                earlier: store.last_sequence(),
-                ..FactPage::default()
-            };
-            return Ok([start.clone(), start]);
-        };
-        let newest = store.facts_up_to(self.game, self.play, Sequence(last))?;
-        let last_costly = Sequence(last_costly.min(newest.earlier.0));
-        let costliest = store.costliest_facts_up_to(self.game, self.play, last_costly)?;
-        Ok([newest, costliest])
-    }
-
     pub(crate) fn read(&self, store: &Store, terms: Terms) -> Result<v1::LoadResponse, StoreError> {
         let Self { game, play, .. } = *self;
         let epoch = store.epoch().0;
-        let pages = self.fact_pages(store)?;
-        let mut cursor = Vec::from(pages.each_ref().map(|page| page.earlier.0));
-        let mut nodes = Vec::new();
+        let page = match self.cursor {
+            Some([last, ..]) => store.facts_up_to(game, play, Sequence(last))?,
+            None => FactPage {
+                earlier: store.last_sequence(),
+                ..FactPage::default()
+            },
+        };
+        let (mut cursor, mut nodes) = (vec![page.earlier.0], Vec::new());
         for tier in 0..TIERS.len() as u8 {
             let (end, bytes) = match self.cursor {
-                Some([_, _, ends @ ..]) => (ends[usize::from(tier)], BATCH_BYTES),
+                Some([_, ends @ ..]) => (ends[usize::from(tier)], BATCH_BYTES),
                 None => (u64::MAX, 0),
             };
             let ring = EstimateRing { game, play, tier };
@@ -160,10 +149,7 @@ impl Load {
         if cursor.iter().all(|&place| place == 0) {
             cursor.clear();
         }
-        let [newest, costliest] = pages;
-        let hidden = newest.hidden.iter().chain(&costliest.hidden);
-        let shown = newest.shown.into_iter().chain(costliest.shown);
-        let facts = shown.map(|fact| v1::Fact {
+        let facts = page.shown.into_iter().map(|fact| v1::Fact {
             subject: fact.subject,
             value: fact.value,
             cost: fact.cost,
@@ -178,7 +164,7 @@ impl Load {
             cursor,
             children: terms.children,
             cheap_facts_per_second: terms.cheap_facts_per_second,
-            likely_lost: (hidden.filter_map(Fact::as_outcome))
+            likely_lost: (page.hidden.iter().filter_map(Fact::as_outcome))
                 .filter_map(|(node, outcome)| (outcome == Outcome::Loss).then(|| node.to_key()))
                 .collect(),
         })

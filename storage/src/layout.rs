@@ -232,19 +232,6 @@ pub(crate) struct LogEntry {
     pub(crate) claim: Claim,
 }
 
-/// A [`LogEntry`] read for its cost alone, which allocates nothing.
-#[derive(Message)]
-pub(crate) struct LogEntryCost {
-    #[prost(message, required, tag = "2")]
-    pub(crate) claim: ClaimCost,
-}
-
-#[derive(Message)]
-pub(crate) struct ClaimCost {
-    #[prost(uint64, tag = "2")]
-    pub(crate) cost: u64,
-}
-
 #[derive(Message)]
 pub(crate) struct SourceRecord {
     #[prost(uint32, tag = "1")]

@@ -1,13 +1,11 @@
 //! Open nodes and cheap losses, from one worker through the store to the next.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
-use sprouts_games::{Fact, GameId, Land, Nimber, Node, Play, ProofNumbers};
+use sprouts_games::{Fact, Nimber, Node, Play, ProofNumbers};
 use sprouts_proto::v1::handover_client::HandoverClient;
 use sprouts_proto::v1::store_client::StoreClient;
 use sprouts_proto::{Task, v1};
-use sprouts_storage::{SourceKind, Store};
 use tonic::{Code, Status};
 
 use crate::harness::{Cluster, Puppet, RealWorker, eventually, land, position, trusting};
@@ -79,30 +77,6 @@ async fn a_stopped_worker_leaves_its_cheap_losses_and_open_nodes_on_disk() {
     );
     let open = answers.iter().flat_map(|answer| &answer.nodes);
     assert!(open.map(|node| node.cost).max() > Some(children / 2));
-}
-
-#[tokio::test]
-async fn the_first_page_has_a_costly_fact_from_behind_many_cheap_ones() {
-    let folder = tempfile::tempdir().unwrap();
-    let costly = Fact::Nimber(land("0*2"), Nimber(0));
-    let lands = (3..403).map(|spots| land(&format!("0*{spots}")));
-    let lacks = |land: Land| (2..27).map(move |k| (Fact::NotNimber(land.clone(), Nimber(k)), 1));
-    let facts = [(costly, 5_000)].into_iter().chain(lands.flat_map(lacks));
-    let store = Store::open(folder.path(), 16 << 20).unwrap();
-    let source = store.add_source(SourceKind::Worker, "earlier").unwrap();
-    let written = store.write_facts(GameId::Sprouts, source, store.epoch(), facts);
-    assert_eq!(written.unwrap().new.len(), 10_001);
-    drop(store);
-
-    let cluster = Cluster::in_folder(folder.path(), trusting());
-    cluster.ask("63").await;
-    let mut heir = Puppet::join(&cluster, RUN, "heir").await;
-    let answers = load(&cluster, &heir.task().await).await;
-    let lists = answers.into_iter().flat_map(|answer| answer.facts);
-    let pages = Vec::from_iter(lists.map(|list| list.facts));
-    assert!(pages[1].iter().any(|fact| fact.cost == 5_000));
-    let all = pages.iter().flatten().map(|it| (&it.subject, &it.value));
-    assert_eq!(BTreeSet::from_iter(all).len(), 10_001);
 }
 
 #[tokio::test]

@@ -1,11 +1,8 @@
-//! What a new worker is warmed with: the newest and the costliest facts, and the rings of estimates.
+//! What a new worker is warmed with: the newest facts, and the rings of estimates.
 
-use std::cmp::Reverse;
-
-use sprouts_games::{Fact, Land, Nimber, Outcome, Play};
+use sprouts_games::{Fact, Nimber, Outcome, Play};
 use sprouts_storage::{EstimateRing, FactPage, Sequence, Store};
 
-use crate::import::many;
 use crate::{GAME, land, start, worker, write};
 
 const RING: EstimateRing = EstimateRing {
@@ -36,7 +33,8 @@ fn encoded(fact: &Fact) -> Vec<u8> {
 fn pages_go_back_through_the_shown_facts_of_one_play() {
     let store = Store::temporary(16 << 20).unwrap();
     let (honest, liar) = (worker(&store, "honest"), worker(&store, "liar"));
-    let lacks = |land: Land| (0..50).map(move |k| Fact::NotNimber(land.clone(), Nimber(k)));
+    let lacks =
+        |land: sprouts_games::Land| (0..50).map(move |k| Fact::NotNimber(land.clone(), Nimber(k)));
     let normal = Vec::from_iter((1..=100).map(land).flat_map(lacks));
     let misere = [Fact::Misere(start(2).into(), Outcome::Loss)];
     for facts in [&normal[..10], &misere, &normal[10..]] {
@@ -53,36 +51,6 @@ fn pages_go_back_through_the_shown_facts_of_one_play() {
 }
 
 #[test]
-fn each_long_stretch_gives_its_costliest_facts() {
-    let store = Store::temporary(64 << 20).unwrap();
-    let lands = many().into_iter().map(|fact| match fact {
-        Fact::Nimber(land, _) => land,
-        other => panic!("{other:?} is no nimber"),
-    });
-    let lacks = |land: Land| (0..28).map(move |k| Fact::NotNimber(land.clone(), Nimber(k)));
-    let mut rng = fastrand::Rng::with_seed(1);
-    let facts = Vec::from_iter(lands.flat_map(lacks).map(|it| (it, rng.u64(..))));
-    let source = worker(&store, "worker");
-    let written = store.write_facts(GAME, source, store.epoch(), facts.clone());
-    assert_eq!(written.unwrap().new.len(), facts.len());
-
-    let mut last = store.last_sequence();
-    for stretch in facts.rchunks(131_072) {
-        let misere = store.costliest_facts_up_to(GAME, Play::Misere, last);
-        assert_eq!(misere.unwrap().shown, []);
-        let page = store.costliest_facts_up_to(GAME, Play::Normal, last);
-        let FactPage { shown, earlier, .. } = page.unwrap();
-        let mut wanted = Vec::from_iter(stretch);
-        wanted.sort_by_key(|(_, cost)| Reverse(*cost));
-        let wanted = wanted[..4_096].iter().map(|(fact, _)| encoded(fact));
-        let found = shown.into_iter().map(|it| [it.subject, it.value].concat());
-        assert!(found.eq(wanted));
-        last = earlier;
-    }
-    assert_eq!(last, Sequence(0));
-}
-
-#[test]
 fn a_page_has_hidden_facts_apart_and_none_of_the_withdrawn_source() {
     let store = Store::temporary(16 << 20).unwrap();
     let facts = [1, 2, 3].map(|spots| Fact::Nimber(land(spots), Nimber(0)));
@@ -93,13 +61,11 @@ fn a_page_has_hidden_facts_apart_and_none_of_the_withdrawn_source() {
     assert_eq!(write(&store, honest, &facts[2..]).unwrap().new.len(), 1);
     store.withdraw(liar).unwrap();
     for _before_and_after_the_sweep in 0..2 {
-        for read in [Store::facts_up_to, Store::costliest_facts_up_to] {
-            let page = read(&store, GAME, Play::Normal, store.last_sequence());
-            let FactPage { shown, hidden, .. } = page.unwrap();
-            let shown = Vec::from_iter(shown.into_iter().map(|it| it.subject));
-            assert_eq!(shown, [facts[0].subject().to_key()]);
-            assert_eq!(hidden, facts[2..]);
-        }
+        let page = store.facts_up_to(GAME, Play::Normal, store.last_sequence());
+        let FactPage { shown, hidden, .. } = page.unwrap();
+        let shown = Vec::from_iter(shown.into_iter().map(|it| it.subject));
+        assert_eq!(shown, [facts[0].subject().to_key()]);
+        assert_eq!(hidden, facts[2..]);
         store.sweep().unwrap();
     }
 }
