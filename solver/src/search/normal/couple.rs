@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use sprouts_games::{Land, MoveGenerator, Nimber, Node, Outcome, ProofNumbers, Subject};
 
 use super::expansion::{Expanded, Expansion};
-use super::{Component, favourites, probes};
+use super::{Component, probes};
 use crate::Level;
 use crate::proof_numbers::{Selection, Thresholds, after_spending, hopeless, sunk, unvisited};
 use crate::search::searcher::{CHILDREN_ASKED, Search, Visit};
@@ -82,6 +82,8 @@ impl Parent<'_> {
 }
 
 const STALE: u64 = u64::MAX;
+/// From this cost in children on, a couple has probes and favourites.
+pub(super) const LONG_SEARCH: u64 = 1 << 17;
 
 impl Search<'_> {
     pub(super) fn couple(
@@ -190,7 +192,10 @@ impl Search<'_> {
                 latest = usize::MAX;
                 continue;
             }
-            if spent >= favourites::LEAST_COST && self.serve_favourite(&parent, first, spent) {
+            if spent >= LONG_SEARCH
+                && self.shared.has_precedents()
+                && self.serve_favourite(&parent, first, spent)
+            {
                 latest = usize::MAX;
                 continue;
             }

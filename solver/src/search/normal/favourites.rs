@@ -11,8 +11,6 @@ use crate::proof_numbers::Thresholds;
 use crate::search::searcher::Search;
 use crate::transposition_table::{TranspositionTable, mask_of};
 
-/// A couple that has cost fewer children reserves nothing.
-pub(super) const LEAST_COST: u64 = 1 << 17;
 /// A lone favourite is due this share of the couple's cost. Of several, each is due that divided
 /// by the square root of their number.
 const SHARE: f32 = 0.33;

@@ -5,13 +5,11 @@
 
 use sprouts_games::{Outcome, ProofNumbers};
 
-use super::couple::Parent;
+use super::couple::{LONG_SEARCH, Parent};
 use super::sum::{self, Step};
 use crate::proof_numbers::Thresholds;
 use crate::search::searcher::Search;
 
-/// A couple's first probes are due once it has cost this many children.
-const FIRST_DUE: u64 = 1 << 17;
 /// A move that surely wins is probed with this share of the couple's cost, and any other with
 /// that times its chance.
 const SHARE: f32 = 1.0 / 256.0;
@@ -22,7 +20,7 @@ const LEAST_PROBE: u64 = 500;
 #[inline]
 pub(super) fn due_after(cost: u64) -> u64 {
     let doubled = cost.saturating_add(1).checked_next_power_of_two();
-    doubled.unwrap_or(u64::MAX).max(FIRST_DUE)
+    doubled.unwrap_or(u64::MAX).max(LONG_SEARCH)
 }
 
 impl Search<'_> {
