@@ -1,48 +1,10 @@
 //! Regions wired together by their ports: the working form of a position.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Range;
 
 use super::shape_moves::{NO_PORT, ShapeMove};
 use super::shapes::{Fate, NEW_SPOT, ShapeId, Shapes};
-
-/// An array that any `u16` can index, so the hot loops check no bounds. Only the pages in use
-/// are ever touched.
-pub(super) struct Slots<T>(Box<[T; 1 << 16]>);
-
-impl<T: Copy + Default> Default for Slots<T> {
-    fn default() -> Self {
-        let slots = vec![T::default(); 1 << 16].into_boxed_slice().try_into();
-        Self(slots.unwrap_or_else(|_| unreachable!("the length is that of the array")))
-    }
-}
-
-impl<T> Index<u16> for Slots<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, index: u16) -> &T {
-        &self.0[usize::from(index)]
-    }
-}
-
-impl<T> IndexMut<u16> for Slots<T> {
-    #[inline]
-    fn index_mut(&mut self, index: u16) -> &mut T {
-        &mut self.0[usize::from(index)]
-    }
-}
-
-impl<T: Copy> Slots<T> {
-    /// Copies at least the first `count` of `other`. A fixed size is quicker for the usual few.
-    #[inline]
-    fn copy_from(&mut self, other: &Self, count: u16) {
-        const FEW: usize = 32;
-        self.0[..FEW].copy_from_slice(&other.0[..FEW]);
-        if usize::from(count) > FEW {
-            self.0[..count.into()].copy_from_slice(&other.0[..count.into()]);
-        }
-    }
-}
+use super::slots::Slots;
 
 /// A region on the board.
 #[derive(Clone, Copy, Debug)]
@@ -66,9 +28,9 @@ impl Placed {
 pub(super) struct Board {
     pub(super) regions: Vec<Placed>,
     /// For each port, the port on the other side of its spot.
-    pub(super) partner: Slots<u16>,
+    pub(super) partner: Box<Slots<u16>>,
     /// For each port, its region.
-    pub(super) owner: Slots<u16>,
+    pub(super) owner: Box<Slots<u16>>,
     pub(super) port_count: u16,
 }
 

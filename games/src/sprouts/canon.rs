@@ -4,10 +4,13 @@
 //! the rest. Where colours tie by chance a land can get two names, which only costs time. The
 //! fingerprint hashes the whole order, never just the colours, so two lands never share a name.
 
-use super::board::{Board, Placed, Slots};
+use bytemuck::Zeroable;
+
+use super::board::Board;
 use super::shapes::{Shape, Shapes};
-use super::symmetry::{Ranked, is_less, ranked};
-use super::{features, mix};
+use super::slots::Slots;
+use super::symmetry::{Freedom, Ranked, is_less, ranked};
+use super::{MAX_LIVES, features, mix};
 use crate::{Children, Fingerprint, LandSummary, Link, Part};
 
 const UNNUMBERED: u16 = u16::MAX;
@@ -33,7 +36,7 @@ impl Hasher {
     }
 }
 
-#[derive(Default)]
+#[derive(Zeroable)]
 pub(super) struct Canon {
     /// The regions of the latest land, in order.
     pub(super) regions: Slots<u16>,
@@ -49,14 +52,24 @@ pub(super) struct Canon {
     part_hash: Slots<u64>,
     region_colour: Slots<u32>,
     place: Slots<u16>,
+    /// What a region's untouched spots add to the features of its links.
+    zeros_feature: Slots<u32>,
     site: Slots<u32>,
     vicinity: Slots<u32>,
     port_colour: Slots<u32>,
-    order: Vec<Ranked>,
-    mirrored: Vec<Ranked>,
+    /// The later port of each of the latest land's links.
+    links: Slots<u16>,
+    link_count: u16,
+    /// The ports of one region, which have a life each.
+    order: [Ranked; MAX_LIVES],
+    mirrored: [Ranked; MAX_LIVES],
 }
 
 impl Canon {
+    pub(super) fn new() -> Box<Self> {
+        bytemuck::zeroed_box()
+    }
+
     /// Colours the board, ready for [`Canon::next_land`].
     #[inline]
     pub(super) fn start(&mut self, shapes: &Shapes, board: &Board) {
@@ -65,6 +78,7 @@ impl Canon {
             let shape = shapes.get(region.shape);
             let hash = mix(shape.hash[0], region.zeros.into());
             self.part_hash[index] = hash;
+            self.zeros_feature[index] = features::of_far_zeros(region.zeros);
             self.regions_left += u16::from(!region.is_dropped);
             for (port, info) in region.port_range().zip(shapes.ports_of(shape)) {
                 self.site[port] = info.site;
@@ -90,16 +104,21 @@ impl Canon {
     /// Orders the next land and adds its summary to `out`. Returns false when none is left.
     #[inline]
     pub(super) fn next_land(&mut self, shapes: &Shapes, board: &Board, out: &mut Children) -> bool {
-        if self.regions_left == 0 {
-            return false;
+        let is_left = self.regions_left > 0;
+        if is_left {
+            self.order_land(shapes, board, out);
         }
+        is_left
+    }
+
+    fn order_land(&mut self, shapes: &Shapes, board: &Board, out: &mut Children) {
         let (mut first, mut best_claim) = (0, 0);
         for index in 0..board.regions.len() as u16 {
             let is_better = self.claim[index] > best_claim;
             first = std::hint::select_unpredictable(is_better, index, first);
             best_claim = best_claim.max(self.claim[index]);
         }
-        (self.region_count, self.port_count) = (0, 0);
+        (self.region_count, self.port_count, self.link_count) = (0, 0, 0);
         self.enqueue(first);
 
         let (first_part, first_link) = (out.parts.len() as u32, out.links.len() as u32);
@@ -120,14 +139,14 @@ impl Canon {
                 count: region.zeros,
             });
 
-            let first_number = self.port_count;
-            self.order_ports(shapes, board, region, shape);
-            for number in first_number..self.port_count {
-                let port = self.ports[number];
-                let far_side = board.partner[port];
-                self.number[port] = number;
-                hasher.absorb([self.number[far_side].into(); 2]);
-                self.enqueue(board.owner[far_side]);
+            // The common sizes are named, so that their loops are unrolled.
+            let first = region.first_port;
+            match region.ports {
+                1 => self.number_ports(shapes, board, shape, (first, 1), &mut hasher),
+                2 => self.number_ports(shapes, board, shape, (first, 2), &mut hasher),
+                3 => self.number_ports(shapes, board, shape, (first, 3), &mut hasher),
+                4 => self.number_ports(shapes, board, shape, (first, 4), &mut hasher),
+                count => self.number_ports(shapes, board, shape, (first, count), &mut hasher),
             }
             place += 1;
         }
@@ -141,7 +160,6 @@ impl Canon {
             parts: first_part..out.parts.len() as u32,
             links: first_link..out.links.len() as u32,
         });
-        true
     }
 
     /// Gives a region the next place, unless it has one. Branch-free: that is a coin toss.
@@ -156,59 +174,95 @@ impl Canon {
         self.region_colour[index] = u32::from(place).wrapping_mul(0x9e37_79b9);
     }
 
-    /// Appends the region's ports to `self.ports`, in the least order that its symmetries allow.
-    #[inline]
-    fn order_ports(&mut self, shapes: &Shapes, board: &Board, region: &Placed, shape: &Shape) {
-        let numbers = self.port_count..self.port_count + region.ports;
-        self.port_count = numbers.end;
-        if shape.freedoms.is_empty() && !shape.has_mirror {
-            for (number, port) in numbers.zip(region.port_range()) {
-                self.ports[number] = port;
-            }
-            return;
+    /// Numbers `count` ports of a region from `first` on, and enqueues the regions beyond them.
+    #[inline(always)]
+    fn number_ports(
+        &mut self,
+        shapes: &Shapes,
+        board: &Board,
+        shape: &Shape,
+        (first, count): (u16, u16),
+        hasher: &mut Hasher,
+    ) {
+        let is_free = count > 1 && (!shape.freedoms.is_empty() || shape.has_mirror);
+        if is_free {
+            self.order_ports(shapes, board, shape, (first, count));
         }
-        self.order.clear();
-        self.order.extend(region.port_range().map(|port| {
+        for offset in 0..count {
+            let port = if is_free {
+                self.order[usize::from(offset)] as u16
+            } else {
+                first + offset
+            };
+            let (number, far_side) = (self.port_count + offset, board.partner[port]);
+            self.ports[number] = port;
+            self.number[port] = number;
+            let far_number = self.number[far_side];
+            hasher.absorb([far_number.into(); 2]);
+            self.links[self.link_count] = port;
+            self.link_count += u16::from(far_number != UNNUMBERED);
+            self.enqueue(board.owner[far_side]);
+        }
+        self.port_count += count;
+    }
+
+    /// Puts the ports in `self.order`, in the least order that the shape's symmetries allow.
+    #[inline(always)]
+    fn order_ports(
+        &mut self,
+        shapes: &Shapes,
+        board: &Board,
+        shape: &Shape,
+        (first, count): (u16, u16),
+    ) {
+        let order = &mut self.order[..count.into()];
+        for (offset, slot) in order.iter_mut().enumerate() {
+            let port = first + offset as u16;
             let far_side = board.partner[port];
             let colour = self.region_colour[board.owner[far_side]] ^ self.site[far_side];
             let number = self.number[far_side];
             let is_open = number == UNNUMBERED;
             let rank = std::hint::select_unpredictable(is_open, colour | 1 << 31, number.into());
-            ranked(rank, board.owner[far_side], port)
-        }));
-        let freedoms = shapes.freedoms_of(shape);
-        let least = |order: &mut [Ranked]| freedoms.iter().for_each(|freedom| freedom.apply(order));
-        least(&mut self.order);
-        if shape.has_mirror {
-            let image = shapes.ports_of(shape).iter();
-            self.mirrored.clear();
-            self.mirrored
-                .extend(image.map(|port| self.order[usize::from(port.mirror)]));
-            least(&mut self.mirrored);
-            if is_less(&self.mirrored, &self.order) {
-                std::mem::swap(&mut self.order, &mut self.mirrored);
-            }
+            *slot = ranked(rank, board.owner[far_side], port);
         }
-        for (number, &ranked) in numbers.zip(&self.order) {
-            self.ports[number] = ranked as u16;
+        if count == 2 {
+            // Whatever symmetry two ports have, it swaps them.
+            return Freedom::Swap { first: 0 }.apply(order);
+        }
+        let freedoms = shapes.freedoms_of(shape);
+        for freedom in freedoms {
+            freedom.apply(order);
+        }
+        if shape.has_mirror {
+            let mirrored = &mut self.mirrored[..count.into()];
+            for (slot, port) in mirrored.iter_mut().zip(shapes.ports_of(shape)) {
+                *slot = order[usize::from(port.mirror)];
+            }
+            for freedom in freedoms {
+                freedom.apply(mirrored);
+            }
+            if is_less(mirrored, order) {
+                order.copy_from_slice(mirrored);
+            }
         }
     }
 
     #[inline]
     fn add_links(&self, board: &Board, out: &mut Children) {
         let feature = |near: u16, far: u16| {
-            let zeros = board.regions[usize::from(board.owner[far])].zeros;
+            let zeros = self.zeros_feature[board.owner[far]];
             features::of_link(self.vicinity[near], self.site[far], zeros)
         };
-        for number in 0..self.port_count {
-            let port = self.ports[number];
-            let far_side = board.partner[port];
-            if self.number[far_side] > number {
-                out.links.push(Link {
-                    parts: [port, far_side].map(|port| self.place[board.owner[port]]),
-                    features: [feature(port, far_side), feature(far_side, port)],
-                });
+        let ports = self.links.first(self.link_count).iter();
+        out.links.extend(ports.map(|&later| {
+            let earlier = board.partner[later];
+            Link {
+                parts: [
+                    self.place[board.owner[earlier]],
+                    self.place[board.owner[later]],
+                ],
+                features: [feature(earlier, later), feature(later, earlier)],
             }
-        }
+        }));
     }
 }

@@ -95,8 +95,14 @@ pub(super) fn describe_size(shapes: &Shapes, id: ShapeId, zeros: u16, out: &mut 
 
 /// What a link tells the region on one side: `vicinity` is there, and the rest is beyond.
 #[inline]
-pub(super) fn of_link(vicinity: u32, site: u32, zeros: u16) -> u32 {
-    vicinity ^ site.wrapping_add(fold(zeros, 4) as u32 * 0x0123_4567)
+pub(super) fn of_link(vicinity: u32, site: u32, far_zeros: u32) -> u32 {
+    vicinity ^ site.wrapping_add(far_zeros)
+}
+
+/// The untouched spots beyond a link, for [`of_link`].
+#[inline]
+pub(super) fn of_far_zeros(zeros: u16) -> u32 {
+    fold(zeros, 4) as u32 * 0x0123_4567
 }
 
 /// For each port, a hash of the sightings within two steps of it.

@@ -8,10 +8,10 @@ use super::analogues::{self, PERIOD};
 use super::board::Board;
 use super::canon::Canon;
 use super::fragments::Fragments;
-use super::ranking::{self, Candidate, FIRST_CHANCE, Ranking};
+use super::ranking::{self, Candidate, FIRST_CHANCE, MAX_RANKED, Ranking};
 use super::region::{Region, Spot};
 use super::shape_moves::{self, NO_PORT, ShapeMove};
-use super::shapes::{STAGES, ShapeId, Shapes};
+use super::shapes::{STAGES, Shapes};
 use super::{features, key, move_text};
 use crate::{
     Analogue, Children, Land, MoveGenerator, MoveHistory, MoveId, Nimber, Part, Play, Position,
@@ -21,8 +21,6 @@ use crate::{
 /// A land is refused past this many children, or this many regions and ports in all of them.
 const MAX_CHILDREN: usize = 200_000;
 const MAX_PIECES: usize = 3_000_000;
-/// A land that may have more moves than this has them in their fixed order.
-const MAX_RANKED: usize = 1 << 15;
 /// In [`Children`]: a child with its summary, and one of its regions or shared spots.
 const CHILD_BYTES: usize = 80;
 const PIECE_BYTES: usize = 16;
@@ -40,7 +38,7 @@ pub(super) struct Generator {
     pub(super) loaded: Vec<u8>,
     pub(super) parent: Board,
     pub(super) child: Board,
-    pub(super) canon: Canon,
+    pub(super) canon: Box<Canon>,
     key: Vec<u8>,
     pub(super) unwanted: Children,
     pub(super) analogues: analogues::Scratch,
@@ -72,7 +70,7 @@ impl Generator {
             loaded: Vec::new(),
             parent: Board::default(),
             child: Board::default(),
-            canon: Canon::default(),
+            canon: Canon::new(),
             key: Vec::new(),
             unwanted: Children::default(),
             analogues: analogues::Scratch::default(),
@@ -192,7 +190,8 @@ impl Generator {
     fn rank_moves(&mut self, history: &MoveHistory) -> bool {
         self.ranking.clear();
         let mut most_moves = 0;
-        for (index, region) in (0..).zip(&self.parent.regions) {
+        for index in (0..self.parent.regions.len() as u16).rev() {
+            let region = self.parent.regions[usize::from(index)];
             let Ok(stages) = self.shapes.moves_of(region.shape) else {
                 return false;
             };
@@ -204,14 +203,19 @@ impl Generator {
             for stage in 0..STAGES {
                 for place in stages[stage]..stages[stage + 1] {
                     let number = (place - stages[0]) as u16;
-                    for deal in self.shapes.moves[place as usize].deals(region.zeros) {
+                    let mut deals = self.shapes.moves[place as usize].deals(region.zeros);
+                    let mut next = deals.next();
+                    while let Some(deal) = next {
                         let slot = ranking::slot(shape, number, deal);
+                        let last = ranking::last_alike(deal);
                         self.ranking.add(Candidate {
                             chance: history.chance(slot, FIRST_CHANCE >> stage),
+                            slot,
                             region: index,
                             number,
-                            left_zeros: deal[0],
+                            left_zeros: [deal[0], last],
                         });
+                        next = deals.nth(usize::from(last - deal[0]));
                     }
                 }
             }
@@ -219,9 +223,9 @@ impl Generator {
         true
     }
 
-    /// A move of the loaded land: its shape, the move, and its deal.
+    /// A move of the loaded land, and its deal.
     #[inline]
-    fn move_at(&mut self, index: u16, number: u32, left: u16) -> (ShapeId, ShapeMove, [u16; 2]) {
+    fn move_at(&mut self, index: u16, number: u32, left: u16) -> (ShapeMove, [u16; 2]) {
         let region = self.parent.regions[usize::from(index)];
         let [first, ..] = self
             .shapes
@@ -229,7 +233,7 @@ impl Generator {
             .expect("they have been listed");
         let shape_move = self.shapes.moves[(first + number) as usize];
         let deal = [left, region.zeros - u16::from(shape_move.zeros_used) - left];
-        (region.shape, shape_move, deal)
+        (shape_move, deal)
     }
 
     /// Loads `land`, and returns the move's region, the move, and how it deals the untouched spots.
@@ -237,7 +241,7 @@ impl Generator {
     fn look_up(&mut self, land: &Land, id: MoveId) -> (u16, ShapeMove, [u16; 2]) {
         self.load(land);
         let (index, number, left) = unpack(id);
-        let (_, shape_move, deal) = self.move_at(index, number, left);
+        let (shape_move, deal) = self.move_at(index, number, left);
         (index, shape_move, deal)
     }
 
@@ -316,21 +320,24 @@ impl MoveGenerator for Generator {
         out.clear();
         while let Some(next) = self.ranking.take_likeliest() {
             let (index, number) = (next.region, next.number.into());
-            let (shape, shape_move, deal) = self.move_at(index, number, next.left_zeros);
+            let [least, most] = next.left_zeros;
+            let (shape_move, [_, right]) = self.move_at(index, number, least);
             if self.has_twin(index, shape_move.killed) {
                 continue;
             }
-            self.add_child((index, number), &shape_move, deal, out);
-            out.chances.push(next.chance);
-            check_size(out)?;
-            let slot = ranking::slot(self.shapes.get(shape), next.number, deal);
-            self.ranking.slots.push(slot);
-            if let Some(found) = find(out) {
-                let tried = self.ranking.slots.iter().zip(&out.chances).take(found + 1);
-                for (index, (&slot, &chance)) in tried.enumerate() {
-                    history.note(slot, chance, index == found);
+            for left in least..most + 1 {
+                let deal = [left, least + right - left];
+                self.add_child((index, number), &shape_move, deal, out);
+                out.chances.push(next.chance);
+                check_size(out)?;
+                self.ranking.slots.push(next.slot);
+                if let Some(found) = find(out) {
+                    let tried = self.ranking.slots.iter().zip(&out.chances).take(found + 1);
+                    for (index, (&slot, &chance)) in tried.enumerate() {
+                        history.note(slot, chance, index == found);
+                    }
+                    return Ok(());
                 }
-                break;
             }
         }
         Ok(())

@@ -20,6 +20,7 @@ mod ranking;
 mod region;
 mod shape_moves;
 mod shapes;
+mod slots;
 mod symmetry;
 mod target;
 

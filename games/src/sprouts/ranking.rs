@@ -10,6 +10,8 @@ const DEAL_STRIDE: u16 = 0x9e37;
 /// The chance of an untried move of the first stage. Each later stage has half of it.
 pub(super) const FIRST_CHANCE: u16 = u16::MAX / 20 * 3;
 
+/// A land that may have more moves than this has them in their fixed order.
+pub(super) const MAX_RANKED: usize = 1 << 15;
 /// Most lists end within this many moves, so the rest are sorted only then.
 const PICKED_SINGLY: usize = 4;
 
@@ -22,38 +24,32 @@ pub(super) fn slot(shape: &Shape, number: u16, deal: [u16; 2]) -> u16 {
     (shape.hash[0] as u16 ^ kind.wrapping_mul(DEAL_STRIDE)).wrapping_add(number)
 }
 
+/// A move with some deals that the history does not tell apart.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     /// That it is the one sought, in parts of 65,535.
     pub(super) chance: u16,
+    pub(super) slot: u16,
     pub(super) region: u16,
     /// Its place among the moves of the region's shape.
     pub(super) number: u16,
-    pub(super) left_zeros: u16,
+    /// The least and the most untouched spots that go to the left.
+    pub(super) left_zeros: [u16; 2],
 }
 
-impl Candidate {
-    /// One word, which is greater for a move that comes earlier.
-    #[inline]
-    fn rank(self) -> u64 {
-        let fields = [self.chance, self.region, !self.number, !self.left_zeros];
-        (fields.into_iter()).fold(0, |rank, field| rank << 16 | u64::from(field))
-    }
-
-    #[inline]
-    fn of_rank(rank: u64) -> Self {
-        Self {
-            chance: (rank >> 48) as u16,
-            region: (rank >> 32) as u16,
-            number: !(rank >> 16) as u16,
-            left_zeros: !rank as u16,
-        }
-    }
+/// The most untouched spots on the left in a deal that is like `deal`.
+#[inline]
+pub(super) fn last_alike([left, right]: [u16; 2]) -> u16 {
+    let more = right.saturating_sub(MANY_ZEROS);
+    left + if left < MANY_ZEROS { 0 } else { more }
 }
 
+/// Of equal chances, the candidate that was added first comes first.
 #[derive(Default)]
 pub(super) struct Ranking {
-    waiting: Vec<u64>,
+    candidates: Vec<Candidate>,
+    /// A chance above a place in `candidates`, or zero once taken. The greatest comes first.
+    ranks: Vec<i32>,
     taken: usize,
     /// Of the moves that have made children.
     pub(super) slots: Vec<u16>,
@@ -61,30 +57,38 @@ pub(super) struct Ranking {
 
 impl Ranking {
     pub(super) fn clear(&mut self) {
-        self.waiting.clear();
+        self.candidates.clear();
         self.slots.clear();
         self.taken = 0;
     }
 
     #[inline]
     pub(super) fn add(&mut self, candidate: Candidate) {
-        self.waiting.push(candidate.rank());
+        self.candidates.push(candidate);
     }
 
     #[inline]
     pub(super) fn take_likeliest(&mut self) -> Option<Candidate> {
-        self.taken += 1;
-        if self.taken == PICKED_SINGLY + 1 {
-            self.waiting.sort_unstable();
+        let left = self.candidates.len().checked_sub(self.taken + 1)?;
+        if self.taken == 0 {
+            let rank = |(place, it): (usize, &Candidate)| {
+                i32::from(it.chance) * MAX_RANKED as i32 + (MAX_RANKED - 1 - place) as i32
+            };
+            self.ranks.clear();
+            self.ranks
+                .extend(self.candidates.iter().enumerate().map(rank));
+        } else if self.taken == PICKED_SINGLY {
+            self.ranks.sort_unstable();
         }
-        let rank = match self.taken {
-            ..=PICKED_SINGLY => {
-                let best = self.waiting.iter().copied().max()?;
-                let place = self.waiting.iter().position(|&rank| rank == best)?;
-                self.waiting.swap_remove(place)
-            }
-            _ => self.waiting.pop()?,
+        let place_of = |rank: i32| MAX_RANKED - 1 - rank as usize % MAX_RANKED;
+        let place = if self.taken < PICKED_SINGLY {
+            let place = place_of(self.ranks.iter().fold(0, |best, &rank| best.max(rank)));
+            self.ranks[place] = 0;
+            place
+        } else {
+            place_of(self.ranks[PICKED_SINGLY + left])
         };
-        Some(Candidate::of_rank(rank))
+        self.taken += 1;
+        Some(self.candidates[place])
     }
 }

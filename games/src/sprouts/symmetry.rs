@@ -1,5 +1,8 @@
 //! The ways to renumber a shape's ports that leave the shape as it is.
 
+use std::cmp::Ordering;
+use std::hint::select_unpredictable;
+
 use super::outline::{Colour, Outline, PORT};
 
 /// A port to be put in order: its colour in the high half, then the region beyond it, then itself.
@@ -10,17 +13,11 @@ pub(super) fn ranked(colour: u32, beyond: u16, port: u16) -> Ranked {
     u64::from(colour) << 32 | u64::from(beyond) << 16 | u64::from(port)
 }
 
-#[inline]
-pub(super) fn is_less<'a>(
-    ours: impl IntoIterator<Item = &'a Ranked>,
-    theirs: impl IntoIterator<Item = &'a Ranked>,
-) -> bool {
-    for (ours, theirs) in ours.into_iter().zip(theirs) {
-        if ours >> 32 != theirs >> 32 {
-            return ours < theirs;
-        }
-    }
-    false
+/// Compares the colours alone.
+#[inline(always)]
+pub(super) fn is_less(ours: &[Ranked], theirs: &[Ranked]) -> bool {
+    let colours = ours.iter().zip(theirs).map(|(a, b)| (a >> 32, b >> 32));
+    colours.rfold(false, |later, (a, b)| a < b + u64::from(later))
 }
 
 /// One freedom in the order of a shape's ports, counted from port `first`.
@@ -37,35 +34,17 @@ pub(super) enum Freedom {
 impl Freedom {
     /// Uses the freedom to make the colours of `order` least. Ties stay as they are, which makes
     /// a canonical order its own canonical order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(self, order: &mut [Ranked]) {
+        // The common sizes are named, so that their loops are unrolled.
         match self {
-            Self::Swap { first } => {
-                let pair = &mut order[usize::from(first)..][..2];
-                let (a, b) = (pair[0], pair[1]);
-                let swap = b >> 32 < a >> 32;
-                pair[0] = std::hint::select_unpredictable(swap, b, a);
-                pair[1] = std::hint::select_unpredictable(swap, a, b);
-            }
+            Self::Swap { first } => shuffle(&mut order[first.into()..][..2], 1),
             Self::Turn { first, ports, step } => {
-                let cycle = &mut order[usize::from(first)..][..ports.into()];
-                let from = |start: usize| cycle[start..].iter().chain(&cycle[..start]);
-                let beyond = |place: usize| (cycle[place] >> 16) as u16;
-                let cuts = |start: usize| {
-                    beyond(start) == beyond(start.checked_sub(1).unwrap_or(cycle.len() - 1))
-                };
-                let (mut best, mut start) = (0, usize::from(step));
-                while start < cycle.len() {
-                    // Equal neighbours have equal colours, but a start may still cut one in two.
-                    let is_better = is_less(from(start), from(best))
-                        || cuts(best) && !cuts(start) && !is_less(from(best), from(start));
-                    if is_better {
-                        best = start;
-                    }
-                    start += usize::from(step);
-                }
-                for _ in 0..best {
-                    (1..cycle.len()).for_each(|place| cycle.swap(place - 1, place));
+                let cycle = &mut order[first.into()..];
+                match (ports, step) {
+                    (3, 1) => turn(&mut cycle[..3], 1),
+                    (4, 1) => turn(&mut cycle[..4], 1),
+                    _ => turn(&mut cycle[..ports.into()], step.into()),
                 }
             }
             Self::Shuffle {
@@ -73,20 +52,55 @@ impl Freedom {
                 ports,
                 count,
             } => {
-                let width = usize::from(ports);
-                let blocks = &mut order[usize::from(first)..];
-                for newest in 1..usize::from(count) {
-                    for block in (0..newest).rev() {
-                        let (left, right) =
-                            blocks[block * width..][..2 * width].split_at_mut(width);
-                        if !is_less(&*right, &*left) {
-                            break;
-                        }
-                        left.iter_mut()
-                            .zip(right)
-                            .for_each(|(a, b)| std::mem::swap(a, b));
-                    }
+                let blocks = &mut order[first.into()..];
+                match (ports, count) {
+                    (2, 2) => shuffle(&mut blocks[..4], 2),
+                    _ => shuffle(&mut blocks[..usize::from(ports * count)], ports.into()),
                 }
+            }
+        }
+    }
+}
+
+/// Turns `cycle` by the multiple of `step` that makes it least.
+#[inline(always)]
+fn turn(cycle: &mut [Ranked], step: usize) {
+    let length = cycle.len();
+    let at = |start: usize, offset: usize| {
+        let place = start + offset;
+        cycle[place.checked_sub(length).unwrap_or(place)]
+    };
+    // Equal neighbours have equal colours, but a start may still cut one in two.
+    let cuts = |start: usize| (at(start, 0) >> 16) as u16 == (at(start, length - 1) >> 16) as u16;
+    let (mut best, mut start) = (0, step);
+    while start < length {
+        let differences = (0..length).map(|it| (at(start, it) >> 32).cmp(&(at(best, it) >> 32)));
+        let order = differences.fold(Ordering::Equal, Ordering::then);
+        if order.then(cuts(start).cmp(&cuts(best))).is_lt() {
+            best = start;
+        }
+        start += step;
+    }
+    for _ in 0..best {
+        (1..length).for_each(|place| cycle.swap(place - 1, place));
+    }
+}
+
+/// Sorts blocks of `width` ports.
+#[inline(always)]
+fn shuffle(blocks: &mut [Ranked], width: usize) {
+    for newest in 1..blocks.len() / width {
+        for block in (0..newest).rev() {
+            let (left, right) = blocks[block * width..][..2 * width].split_at_mut(width);
+            let swap = is_less(right, left);
+            for (a, b) in left.iter_mut().zip(right) {
+                (*a, *b) = (
+                    select_unpredictable(swap, *b, *a),
+                    select_unpredictable(swap, *a, *b),
+                );
+            }
+            if !swap {
+                break;
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use prefetch_index::prefetch_index;
 use sprouts_games::{Children, LandSummary, MoveGenerator, Part};
 
 use super::Weights;
@@ -94,6 +95,28 @@ impl<const H: usize> Evaluator<H> {
         }
     }
 
+    /// Starts to pull what a land needs into the processor's cache, where it seldom is.
+    #[inline(always)]
+    pub(super) fn prepare(&mut self, children: &Children, land: &LandSummary) {
+        let (parts, links) = children.sketch(land);
+        for part in parts {
+            let (_, place) = self.part_slots[part.hash as usize % PART_SLOTS];
+            for vector in self.part_vectors.get(place as usize).into_iter().flatten() {
+                prefetch_index(&vector.0, 0);
+                prefetch_index(&vector.0, WIDTH / 2);
+            }
+        }
+        self.link_rows.clear();
+        for link in links {
+            let rows = &self.weights.links;
+            self.link_rows.push([
+                rows.prefetch(link.features[0]),
+                rows.prefetch(link.features[1]),
+            ]);
+        }
+    }
+
+    /// `land` is the one last given to [`Evaluator::prepare`].
     #[inline(always)]
     pub(super) fn outputs(
         &mut self,
@@ -105,15 +128,6 @@ impl<const H: usize> Evaluator<H> {
         const MESSAGE: usize = 1;
         const SECOND: usize = 2;
         let (parts, links) = children.sketch(land);
-        // These rows are seldom in the processor's cache, so they are all sent for first.
-        self.link_rows.clear();
-        for link in links {
-            let rows = &self.weights.links;
-            self.link_rows.push([
-                rows.prefetch(link.features[0]),
-                rows.prefetch(link.features[1]),
-            ]);
-        }
         if self.land.len() < parts.len() {
             self.land.resize(parts.len(), PartVectors::zeroed());
         }

@@ -160,10 +160,14 @@ impl Guess {
     /// The odds, given a mask of nimbers that the land lacks.
     #[inline]
     pub(crate) fn odds(&self, lacks: u32) -> Odds {
-        let odds: [u32; NIMBERS] =
-            std::array::from_fn(|nimber| u32::from(self.odds[nimber]) * (!lacks >> nimber & 1));
-        let scale = 1.0 / (odds.iter().sum::<u32>() + 1) as f32;
-        Odds(odds.map(|odds| odds as f32 * scale))
+        let (mut odds, mut sum) = ([0.0; NIMBERS], 1);
+        for (nimber, (odds, &own)) in odds.iter_mut().zip(&self.odds).enumerate() {
+            let own = if lacks & 1 << nimber == 0 { own } else { 0 };
+            (*odds, sum) = (f32::from(own), sum + i32::from(own));
+        }
+        let scale = 1.0 / sum as f32;
+        odds.iter_mut().for_each(|odds| *odds *= scale);
+        Odds(odds)
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use multiversion::multiversion;
+use prefetch_index::prefetch_index;
 use sprouts_games::{Children, Fingerprint, LandSummary, MoveGenerator};
 
 use super::Weights;
@@ -36,8 +37,13 @@ pub(crate) struct Guesser<R> {
     network: Evaluator<HIDDEN>,
     costs: Option<Evaluator<COST_HIDDEN>>,
     /// A land is a child of many.
-    guesses: Vec<(u64, R)>,
+    guesses: Vec<Slot<R>>,
 }
+
+/// Half of a land's fingerprint, and its guess.
+#[derive(Clone, Default)]
+#[repr(align(64))]
+struct Slot<R>(u64, R);
 
 impl<R: Reading> Guesser<R> {
     pub(crate) fn new(weights: Arc<Weights>, costs: Option<Arc<Weights<COST_HIDDEN>>>) -> Self {
@@ -46,6 +52,12 @@ impl<R: Reading> Guesser<R> {
             costs: costs.map(|weights| Evaluator::new(weights, true)),
             guesses: vec![Default::default(); GUESS_SLOTS],
         }
+    }
+
+    /// Starts to pull the latest guess in the slot of `land` into the processor's cache.
+    #[inline]
+    pub(crate) fn warm(&self, land: Fingerprint) {
+        prefetch_index(&self.guesses, land.0[0] as usize % GUESS_SLOTS);
     }
 
     /// `land` is one of `children`, which `generator` has just made.
@@ -59,7 +71,7 @@ impl<R: Reading> Guesser<R> {
         let Fingerprint([slot, tag]) = land.fingerprint;
         let slot = slot as usize % GUESS_SLOTS;
         if self.guesses[slot].0 != tag {
-            self.guesses[slot] = (tag, evaluate(self, generator, children, land));
+            self.guesses[slot] = Slot(tag, evaluate(self, generator, children, land));
         }
         self.guesses[slot].1
     }
@@ -73,11 +85,14 @@ fn evaluate<R: Reading>(
     children: &Children,
     land: &LandSummary,
 ) -> R {
+    let mut costs = guesser.costs.as_mut().filter(|_| land.lives >= COST_LIVES);
+    guesser.network.prepare(children, land);
+    if let Some(costs) = &mut costs {
+        costs.prepare(children, land);
+    }
     let mut outputs = guesser.network.outputs(generator, children, land);
     R::correct(&mut outputs);
-    if let Some(costs) = &mut guesser.costs
-        && land.lives >= COST_LIVES
-    {
+    if let Some(costs) = costs {
         let theirs = costs.outputs(generator, children, land);
         blend(&mut outputs, &theirs, land.lives);
     }

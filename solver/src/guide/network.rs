@@ -220,9 +220,13 @@ impl<const H: usize> Dense<H> {
 /// One more life mostly means one more move, which swaps the nimbers 0 and 1, 2 and 3, and so on.
 /// Building that in spares the layers from learning it. Doing this twice changes nothing.
 #[inline(always)]
-pub(crate) fn swap_if_odd(outputs: [f32; OUTPUTS], size: Size) -> [f32; OUTPUTS] {
-    let odd = usize::from(size.lives % 2);
-    std::array::from_fn(|output| outputs[output ^ odd])
+pub(crate) fn swap_if_odd(mut outputs: [f32; OUTPUTS], size: Size) -> [f32; OUTPUTS] {
+    if size.lives % 2 == 1 {
+        for pair in outputs.as_chunks_mut::<2>().0 {
+            pair.swap(0, 1);
+        }
+    }
+    outputs
 }
 
 /// A wave made of parabolas, and its slope.

@@ -227,7 +227,10 @@ impl TranspositionTable {
     #[inline]
     pub(crate) fn warm(&self, fingerprints: impl IntoIterator<Item = Fingerprint>) {
         for fingerprint in fingerprints {
-            prefetch_index(self.bucket(fingerprint), 0);
+            // A bucket spans two cache lines.
+            let bucket = self.bucket(fingerprint);
+            prefetch_index(bucket, 0);
+            prefetch_index(bucket, WAYS / 2);
         }
     }
 

@@ -135,12 +135,13 @@ impl Generator {
         let ends = [0, fragment.shared_count - 1];
         let [first, last] = ends.map(|spot| board.partner[fragment.shared[spot]]);
         let host = board.owner[first];
-        if board.owner[last] != host {
-            return;
-        }
         let Fragments {
             clusters, waiting, ..
         } = &mut self.fragments;
+        // A cluster only grows, so one that is too large already has no use for its guests.
+        if board.owner[last] != host || clusters[usize::from(host)].lives > MAX_LIVES[1] {
+            return;
+        }
         let guest = &mut clusters[usize::from(fragment.region)];
         guest.host = host;
         let (lives, shared) = (guest.lives, guest.shared);

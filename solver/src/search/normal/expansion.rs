@@ -48,6 +48,7 @@ impl Search<'_> {
         wanted: Option<Nimber>,
     ) -> Result<Expanded, TooManyMoves> {
         if let Some(expansion) = self.shared.normal_expansions.get(fingerprint) {
+            (self.shared.table).warm(expansion.components.iter().map(|it| it.fingerprint));
             return Ok(Expanded::Whole(expansion));
         }
         let bytes = self.local.nimber_generator.listing_bytes(land);
@@ -126,6 +127,7 @@ impl Search<'_> {
         let mut components = Vec::with_capacity(generated.count() + 8);
         let (mut unknown, mut analogues) = (Vec::new(), Vec::new());
         normal.seen.clear();
+        (generated.lands().iter()).for_each(|land| guesser.warm(land.fingerprint));
         for index in 0..generated.count() {
             let (id, lands) = generated.get(index);
             let mut known = generated.heap(index);
