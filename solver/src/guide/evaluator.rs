@@ -102,8 +102,8 @@ impl<const H: usize> Evaluator<H> {
         for part in parts {
             let (_, place) = self.part_slots[part.hash as usize % PART_SLOTS];
             for vector in self.part_vectors.get(place as usize).into_iter().flatten() {
-                prefetch_index(&vector.0, 0);
-                prefetch_index(&vector.0, WIDTH / 2);
+                prefetch_index(&vector.0[..], 0);
+                prefetch_index(&vector.0[..], WIDTH / 2);
             }
         }
         self.link_rows.clear();
