@@ -57,10 +57,12 @@ fn a_focus_goes_before_a_job_of_higher_priority_and_ends_with_its_proof() {
     let focused = server.line("focus 2 '0*4.AB|0*3.AB'");
     assert!(focused["focus"].is_object(), "{focused}");
     let _worker = server.worker("a", 1);
-    let status = server.status_when(|status| {
+    server.status_when(|status| {
         status["jobs"][1]["focus"].is_null() && status["jobs"][0]["state"] == "running"
     });
-    assert!(count(&status["jobs"][1], "children") > 0, "{status}");
+    // The small job may have ended by now, and `status` lists only open ones.
+    let jobs = server.lines("jobs");
+    assert!(count(&jobs[1], "children") > 0, "{jobs:?}");
 }
 
 #[test]
