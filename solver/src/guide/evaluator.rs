@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use prefetch_index::prefetch_index;
-use sprouts_games::{Children, LandSummary, MoveGenerator, Part};
+use sprouts_games::{Children, LandSummary, Link, MoveGenerator, Part};
 
 use super::Weights;
 use super::network::{OUTPUTS, PART_WIDTH, POOLED, ROW_SCALE, Size, WIDTH};
@@ -37,6 +37,11 @@ impl Vector {
 
 type PartVectors = [Vector; PART_WIDTH / WIDTH];
 
+#[inline(always)]
+fn slot_of(part: Part) -> usize {
+    part.hash as usize % PART_SLOTS
+}
+
 /// A network, with the vectors of the parts that it saw last.
 pub(super) struct Evaluator<const H: usize> {
     weights: Arc<Weights<H>>,
@@ -66,7 +71,7 @@ impl<const H: usize> Evaluator<H> {
     /// Puts the vectors of `part` in `self.land[at]`.
     #[inline(always)]
     fn load_part(&mut self, generator: &dyn MoveGenerator, part: Part, at: usize) {
-        let (hash, place) = &mut self.part_slots[part.hash as usize % PART_SLOTS];
+        let (hash, place) = &mut self.part_slots[slot_of(part)];
         if *place == u32::MAX {
             *place = self.part_vectors.len() as u32;
             self.part_vectors.push(PartVectors::zeroed());
@@ -97,10 +102,14 @@ impl<const H: usize> Evaluator<H> {
 
     /// Starts to pull what a land needs into the processor's cache, where it seldom is.
     #[inline(always)]
-    pub(super) fn prepare(&mut self, children: &Children, land: &LandSummary) {
+    pub(super) fn prepare<'a>(
+        &'a mut self,
+        children: &'a Children,
+        land: &LandSummary,
+    ) -> Prepared<'a, H> {
         let (parts, links) = children.sketch(land);
-        for part in parts {
-            let (_, place) = self.part_slots[part.hash as usize % PART_SLOTS];
+        for &part in parts {
+            let (_, place) = self.part_slots[slot_of(part)];
             for vector in self.part_vectors.get(place as usize).into_iter().flatten() {
                 prefetch_index(&vector.0[..], 0);
                 prefetch_index(&vector.0[..], WIDTH / 2);
@@ -114,25 +123,40 @@ impl<const H: usize> Evaluator<H> {
                 rows.prefetch(link.features[1]),
             ]);
         }
+        Prepared {
+            evaluator: self,
+            parts,
+            links,
+            size: Size::of(land),
+        }
     }
+}
 
-    /// `land` is the one last given to [`Evaluator::prepare`].
+/// A land whose rows the evaluator has looked up.
+pub(super) struct Prepared<'a, const H: usize> {
+    evaluator: &'a mut Evaluator<H>,
+    parts: &'a [Part],
+    links: &'a [Link],
+    size: Size,
+}
+
+impl<const H: usize> Prepared<'_, H> {
     #[inline(always)]
-    pub(super) fn outputs(
-        &mut self,
-        generator: &dyn MoveGenerator,
-        children: &Children,
-        land: &LandSummary,
-    ) -> [f32; OUTPUTS] {
+    pub(super) fn outputs(self, generator: &dyn MoveGenerator) -> [f32; OUTPUTS] {
         const FIRST: usize = 0;
         const MESSAGE: usize = 1;
         const SECOND: usize = 2;
-        let (parts, links) = children.sketch(land);
-        if self.land.len() < parts.len() {
-            self.land.resize(parts.len(), PartVectors::zeroed());
+        let Self {
+            evaluator,
+            parts,
+            links,
+            size,
+        } = self;
+        if evaluator.land.len() < parts.len() {
+            evaluator.land.resize(parts.len(), PartVectors::zeroed());
         }
         for (at, &part) in parts.iter().enumerate() {
-            self.load_part(generator, part, at);
+            evaluator.load_part(generator, part, at);
         }
         let (
             Weights {
@@ -141,8 +165,8 @@ impl<const H: usize> Evaluator<H> {
                 ..
             },
             vectors,
-        ) = (&*self.weights, &mut self.land[..parts.len()]);
-        for (link, places) in links.iter().zip(&self.link_rows) {
+        ) = (&*evaluator.weights, &mut evaluator.land[..parts.len()]);
+        for (link, places) in links.iter().zip(&evaluator.link_rows) {
             for side in 0..2 {
                 let mut message = vectors[usize::from(link.parts[1 - side])][MESSAGE];
                 message.add(places[side].map_or(&[0; WIDTH], |it| link_rows.at(it)));
@@ -164,6 +188,6 @@ impl<const H: usize> Evaluator<H> {
         for (input, &sum) in pooled.iter_mut().zip(bytemuck::cast_slice::<_, i16>(&sums)) {
             *input = f32::from(sum) / ROW_SCALE;
         }
-        dense.forward(&pooled, Size::of(land)).outputs
+        dense.forward(&pooled, size).outputs
     }
 }

@@ -45,6 +45,11 @@ pub(crate) struct Guesser<R> {
 #[repr(align(64))]
 struct Slot<R>(u64, R);
 
+#[inline]
+fn slot_and_tag(Fingerprint([slot, tag]): Fingerprint) -> (usize, u64) {
+    (slot as usize % GUESS_SLOTS, tag)
+}
+
 impl<R: Reading> Guesser<R> {
     pub(crate) fn new(weights: Arc<Weights>, costs: Option<Arc<Weights<COST_HIDDEN>>>) -> Self {
         Self {
@@ -57,7 +62,7 @@ impl<R: Reading> Guesser<R> {
     /// Starts to pull the latest guess in the slot of `land` into the processor's cache.
     #[inline]
     pub(crate) fn warm(&self, land: Fingerprint) {
-        prefetch_index(&self.guesses, land.0[0] as usize % GUESS_SLOTS);
+        prefetch_index(&self.guesses, slot_and_tag(land).0);
     }
 
     /// `land` is one of `children`, which `generator` has just made.
@@ -68,8 +73,7 @@ impl<R: Reading> Guesser<R> {
         children: &Children,
         land: &LandSummary,
     ) -> R {
-        let Fingerprint([slot, tag]) = land.fingerprint;
-        let slot = slot as usize % GUESS_SLOTS;
+        let (slot, tag) = slot_and_tag(land.fingerprint);
         if self.guesses[slot].0 != tag {
             self.guesses[slot] = Slot(tag, evaluate(self, generator, children, land));
         }
@@ -85,16 +89,15 @@ fn evaluate<R: Reading>(
     children: &Children,
     land: &LandSummary,
 ) -> R {
-    let mut costs = guesser.costs.as_mut().filter(|_| land.lives >= COST_LIVES);
-    guesser.network.prepare(children, land);
-    if let Some(costs) = &mut costs {
-        costs.prepare(children, land);
-    }
-    let mut outputs = guesser.network.outputs(generator, children, land);
+    let network = guesser.network.prepare(children, land);
+    let costs = match &mut guesser.costs {
+        Some(costs) if land.lives >= COST_LIVES => Some(costs.prepare(children, land)),
+        _ => None,
+    };
+    let mut outputs = network.outputs(generator);
     R::correct(&mut outputs);
     if let Some(costs) = costs {
-        let theirs = costs.outputs(generator, children, land);
-        blend(&mut outputs, &theirs, land.lives);
+        blend(&mut outputs, &costs.outputs(generator), land.lives);
     }
     R::of(&outputs, Size::of(land))
 }
