@@ -199,7 +199,13 @@ pub trait MoveGenerator: Send {
     ) {
     }
 
-    /// Such a move as a proof writes it, in terms of the land's [text](crate::Game::text).
+    /// A smaller position that is likely to have the outcome of `position`, in any sum. In Sprouts it has
+    /// six fewer untouched spots in the region that has most, and at least two are left there.
+    fn analogue_of(&mut self, _position: &Position) -> Option<Position> {
+        None
+    }
+
+    /// A move as a proof writes it, in terms of the land's [text](crate::Game::text).
     fn move_text(&mut self, land: &Land, id: MoveId) -> String;
 
     /// What this generator would give in place of `position`, were it a child.

@@ -21,7 +21,7 @@ const GRACE: u64 = 120_000;
 const PROGRESS: f32 = 1.02;
 
 /// A search returns once either number of its node reaches its limit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Thresholds {
     pub(crate) win: f32,
     pub(crate) loss: f32,

@@ -2,12 +2,15 @@
 
 use super::board::Board;
 use super::generator::Generator;
-use crate::{Analogue, Nimber};
+use super::key;
+use crate::{Analogue, Nimber, Position};
 
 /// Nimbers tend to repeat with this many untouched spots.
 pub(super) const PERIOD: u16 = 6;
 /// A region with this many untouched spots is too large to be in a fragment.
 const NEVER_IN_FRAGMENT: u16 = 3;
+/// With fewer untouched spots than this, a region is too unlike its larger kin in misère play.
+const LEAST_LEFT: u16 = 2;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -48,6 +51,26 @@ impl Generator {
                 });
             }
         }
+    }
+
+    /// `position` with a period fewer untouched spots in its largest region.
+    pub(super) fn without_period(&mut self, position: &Position) -> Option<Position> {
+        let lands = position.lands();
+        let mut largest = (0, 0, 0);
+        for (place, land) in lands.iter().enumerate() {
+            key::load(land, &mut self.shapes, &mut self.child);
+            for (index, region) in self.child.regions.iter().enumerate() {
+                largest = largest.max((region.zeros, place, index));
+            }
+        }
+        let (zeros, place, index) = largest;
+        if zeros < PERIOD + LEAST_LEFT {
+            return None;
+        }
+        key::load(&lands[place], &mut self.shapes, &mut self.child);
+        self.child.regions[index].zeros -= PERIOD;
+        let others = lands[..place].iter().chain(&lands[place + 1..]).cloned();
+        Some(others.chain(self.child_lands()).collect())
     }
 
     fn note_places(&mut self, land_count: usize) {

@@ -386,6 +386,10 @@ impl MoveGenerator for Generator {
         }
     }
 
+    fn analogue_of(&mut self, position: &Position) -> Option<Position> {
+        self.without_period(position)
+    }
+
     fn move_text(&mut self, land: &Land, id: MoveId) -> String {
         let (index, shape_move, deal) = self.look_up(land, id);
         let regions = &self.parent.regions[..=usize::from(index)];

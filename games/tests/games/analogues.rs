@@ -62,3 +62,24 @@ fn an_analogue_has_six_fewer_untouched_spots_in_one_region() {
     assert!(misnamed * 100 < all, "{misnamed} of {all}");
     assert!(beside_heaps > 0 && in_later_lands > 0);
 }
+
+#[test]
+fn the_analogue_of_a_sum_has_six_fewer_untouched_spots_in_its_largest_region() {
+    let mut generator = GAME.rules().misere_generator(64 << 20);
+    for (whole, smaller) in [
+        ("0*21", Some("0*15")),
+        ("0*8", Some("0*2")),
+        ("0*9.AB|0*11.AB", Some("0*9.AB|0*5.AB")),
+        ("0*10+0*8.A|0*2.A+1a1a", Some("0*4+0*8.A|0*2.A+1a1a")),
+        ("0*4+0*15.1aAa|0.A", Some("0*4+0*9.1aAa|0.A")),
+        ("0*9+0*9", Some("0*3+0*9")),
+        ("0*7+0*7.A|0*6.A", None),
+        ("!", None),
+    ] {
+        assert_eq!(
+            generator.analogue_of(&parse(whole)),
+            smaller.map(parse),
+            "{whole}"
+        );
+    }
+}

@@ -18,8 +18,9 @@ use crate::search::solver::Shared;
 const OPEN_COST: u64 = 1_000;
 /// Older wins are seldom wanted again, and a worker that is stopped has little time.
 const MOST_WINS: usize = 1 << 16;
-/// Past this many children, those wins would spare the next search less than it takes to note them.
-const WINS_NOTED_UNTIL: u64 = 2_000_000;
+/// Past this many children, cheap wins and cheap misère sums would spare the next search less than it
+/// takes to note and store them.
+const SHORT_RUN: u64 = 2_000_000;
 /// Each of the three lists gets this part of the solver's memory, at about this size for an entry.
 const MEMORY_PART: usize = 64;
 const ENTRY_BYTES: usize = 160;
@@ -53,8 +54,8 @@ impl Shared {
         self.settings.memory / MEMORY_PART / ENTRY_BYTES
     }
 
-    fn notes_wins(&self) -> bool {
-        self.children.load(Relaxed) <= WINS_NOTED_UNTIL
+    pub(super) fn is_short_run(&self) -> bool {
+        self.children.load(Relaxed) <= SHORT_RUN
     }
 
     /// Where the table keeps one land beside a heap, or a misère sum.
@@ -86,7 +87,7 @@ impl Search<'_> {
                 MutexGuard::map(notes.lock(), |it| &mut it.cheap_facts),
                 most,
             )),
-            Outcome::Win if !self.shared.notes_wins() => None,
+            Outcome::Win if !self.shared.is_short_run() => None,
             // Wins are ten times as many, and none is worth waiting for another thread.
             Outcome::Win => notes.try_lock().map(|notes| {
                 let wins = MutexGuard::map(notes, |it| &mut it.cheap_wins);
@@ -134,7 +135,7 @@ impl Solver {
     /// The same for wins. Each follows from a loss in one step, so they are worth storing only
     /// when a short search that would use them is cut off.
     pub fn publish_cheap_wins(&self, most: usize) -> usize {
-        if !self.0.notes_wins() {
+        if !self.0.is_short_run() {
             return 0;
         }
         self.publish_newest(most, |notes| &mut notes.cheap_wins)

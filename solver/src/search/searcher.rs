@@ -321,14 +321,18 @@ impl Search<'_> {
     }
 
     /// Files a visit in the table, and publishes a costly proof.
-    pub(crate) fn file(&self, visit: &Visit, node: impl FnOnce() -> Node) -> Record {
+    pub(crate) fn file(&self, visit: &Visit, play: Play, node: impl FnOnce() -> Node) -> Record {
         let table = &self.shared.table;
         let record = table.set_couple(visit.fingerprint, visit.heap, visit.estimate, |record| {
             record.exclude(visit.lacks);
             record.set_cost(record.cost() + (self.children - visit.began));
         });
         if let Some(outcome) = visit.estimate.outcome() {
-            self.offer(record.cost(), outcome, || Fact::of(&node(), outcome));
+            // A nimber serves every sum that holds its land, but a misère outcome serves only one.
+            let may_note = play == Play::Normal || self.shared.is_short_run();
+            if may_note || self.shared.is_costly_fact(record.cost(), outcome) {
+                self.offer(record.cost(), outcome, || Fact::of(&node(), outcome));
+            }
         } else {
             self.note_open(visit, record.cost(), node);
         }

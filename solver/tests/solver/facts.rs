@@ -256,3 +256,19 @@ fn only_a_short_search_hands_over_its_cheap_wins() {
     assert_eq!(solver.publish_cheap_wins(100), 0);
     assert_eq!(solver.publish_cheap_facts(100), 100);
 }
+
+#[test]
+fn only_a_short_search_hands_over_its_cheap_misere_losses() {
+    let solver = solver_with(|_| {});
+    solver.prepare_handover();
+    let (mut searcher, node) = (solver.searcher(), Node::plain(position("20"), Play::Misere));
+    let mut cheap_sums_of = |children| {
+        searcher.search(&node, children, &NEVER).unwrap();
+        let is_sum = |it: &&CostedFact| matches!(it.fact, Fact::Misere(..));
+        assert!(solver.take_facts().iter().any(|it| is_sum(&it)));
+        solver.publish_cheap_facts(usize::MAX);
+        solver.take_facts().iter().filter(is_sum).count()
+    };
+    assert!(cheap_sums_of(2_100_000) > 1_000);
+    assert_eq!(cheap_sums_of(200_000), 0);
+}

@@ -1,5 +1,6 @@
 //! The solver against published values, plain minimax, and itself.
 
+mod allocation;
 mod answers;
 mod costs;
 mod facts;

@@ -2,6 +2,7 @@
 
 use sprouts_games::{Branch, Fingerprint, MisereSum, Nimber, Node, Outcome, ProofNumbers, Split};
 
+use super::allocation::Expectation;
 use super::moves::{Listed, Listing};
 use super::sum::Sum;
 use crate::SearchError;
@@ -27,7 +28,10 @@ impl Search<'_> {
         let known = as_named.or_else(|| shared.look_up(&sum.totals(&shared.forest)));
         Ok(match known.unwrap_or_else(guess) {
             known if thresholds.are_reached(known) => known,
-            _ => self.misere(&sum, thresholds),
+            _ if thresholds == Thresholds::NONE => {
+                self.misere(&sum, thresholds, Expectation::OfAnalogue)
+            }
+            _ => self.misere(&sum, thresholds, Expectation::None),
         })
     }
 

@@ -1,9 +1,11 @@
 //! Misère play: proof search over sums in which small lands are replaced by their reduced trees.
 
+mod allocation;
 mod entry;
 mod expansion;
 mod hints;
 mod moves;
+mod precedent;
 mod reduce;
 mod search;
 mod sum;

@@ -1,8 +1,11 @@
 //! The search of a misère sum.
 
 use hashbrown::HashSet;
-use sprouts_games::{Fingerprint, Nimber, Node, Outcome, ProofNumbers, Subject, TooManyMoves};
+use sprouts_games::{
+    Fingerprint, Nimber, Node, Outcome, Play, ProofNumbers, Subject, TooManyMoves,
+};
 
+use super::allocation::Expectation;
 use super::moves::{Listed, Listing, Moves};
 use super::sum::{Sum, Totals};
 use crate::Level;
@@ -28,7 +31,12 @@ pub(crate) enum Reason {
 
 impl Search<'_> {
     /// Searches a sum whose totals do not give its outcome.
-    pub(super) fn misere(&mut self, sum: &Sum, thresholds: Thresholds) -> ProofNumbers {
+    pub(super) fn misere(
+        &mut self,
+        sum: &Sum,
+        thresholds: Thresholds,
+        expectation: Expectation,
+    ) -> ProofNumbers {
         let forest = &self.shared.forest;
         let totals = sum.totals(forest);
         let mut visit = Visit {
@@ -42,13 +50,13 @@ impl Search<'_> {
         let is_new = self.shared.table.get(visit.fingerprint).is_empty();
         let is_news = match self.ripened(sum, is_new) {
             Some(riper) => {
-                self.search_in_place_of(sum, &riper, thresholds, &mut visit);
+                self.search_in_place_of(sum, &riper, thresholds, expectation, &mut visit);
                 true
             }
-            None => self.search_sum(sum, totals, is_new, thresholds, &mut visit),
+            None => self.search_sum(sum, totals, is_new, thresholds, expectation, &mut visit),
         };
         if is_news {
-            self.file(&visit, || Node::Misere(sum.named(forest)));
+            self.file(&visit, Play::Misere, || Node::Misere(sum.named(forest)));
         }
         self.depart(&visit);
         visit.estimate
@@ -59,12 +67,13 @@ impl Search<'_> {
         sum: &Sum,
         riper: &Sum,
         thresholds: Thresholds,
+        expectation: Expectation,
         visit: &mut Visit,
     ) {
         let totals = riper.totals(&self.shared.forest);
         let known = self.shared.look_up(&totals);
         let known = known.filter(|&known| thresholds.are_reached(known));
-        visit.estimate = known.unwrap_or_else(|| self.misere(riper, thresholds));
+        visit.estimate = known.unwrap_or_else(|| self.misere(riper, thresholds, expectation));
         if let Some(outcome) = visit.estimate.outcome() {
             self.record(sum, visit, || Reason::Same(totals.fingerprint(), outcome));
         }
@@ -77,6 +86,7 @@ impl Search<'_> {
         totals: Totals,
         is_new: bool,
         thresholds: Thresholds,
+        expectation: Expectation,
         visit: &mut Visit,
     ) -> bool {
         let first = self.local.misere.path.len();
@@ -85,7 +95,9 @@ impl Search<'_> {
             may_stop: true,
         };
         let is_news = match self.list_moves(sum, totals, listing) {
-            Ok(Listed::Open(moves)) => self.search_moves(&moves, first, thresholds, visit),
+            Ok(Listed::Open(moves)) => {
+                self.search_moves(&moves, first, thresholds, expectation, visit)
+            }
             Ok(Listed::Won(lost)) => {
                 visit.estimate = ProofNumbers::proved(Outcome::Win);
                 self.record(sum, visit, || Reason::Move(lost));
@@ -102,8 +114,10 @@ impl Search<'_> {
         moves: &Moves,
         first: usize,
         thresholds: Thresholds,
+        expectation: Expectation,
         visit: &mut Visit,
     ) -> bool {
+        let mut allocation = self.allocation(expectation, visit);
         loop {
             let open = &self.local.misere.path[first..];
             let selection = Selection::of(open.iter().map(|child| child.estimate));
@@ -127,36 +141,71 @@ impl Search<'_> {
                 None => {}
             }
 
-            let (best, child_thresholds) = team::choose(
-                open,
-                &selection,
-                thresholds,
-                |open| open.estimate,
-                |open| self.shared.team.threads_in(open.fingerprint),
-                |open| moves.loss_chance(open.source),
-            );
-            let child = open[best];
             if self.is_time_to_ask(visit) {
                 self.ask_about_moves(moves, first);
             }
-            let child_thresholds = child_thresholds
-                .beyond(child.estimate)
-                .beyond(child.returned);
-            let child_sum = self.sum_after(moves, child.source);
-            let forest = &self.shared.forest;
-            let returned = self.profiled(
-                true,
-                || Node::Misere(child_sum.named(forest)),
-                |search| search.misere(&child_sum, child_thresholds),
-            );
+            let latest = match allocation.plain_until.saturating_sub(self.children) {
+                0 => self.take_turn(moves, first, visit, &mut allocation),
+                children => {
+                    let (best, thresholds) = self.choose(moves, first, &selection, thresholds);
+                    self.enter_move(moves, first + best, thresholds, Expectation::None, children);
+                    Some(first + best)
+                }
+            };
             if let Some(settled) = self.settled(visit.fingerprint, Nimber::ZERO) {
                 visit.estimate = settled;
                 return false;
             }
-            let child = &mut self.local.misere.path[first + best];
-            (child.estimate, child.returned) = (returned, returned);
-            self.refresh_moves(first, first + best);
+            self.refresh_moves(first, latest);
         }
+    }
+
+    /// The open child that the proof numbers favour, and how far to search it.
+    #[inline]
+    fn choose(
+        &self,
+        moves: &Moves,
+        first: usize,
+        selection: &Selection,
+        thresholds: Thresholds,
+    ) -> (usize, Thresholds) {
+        let open = &self.local.misere.path[first..];
+        let (best, thresholds) = team::choose(
+            open,
+            selection,
+            thresholds,
+            |open| open.estimate,
+            |open| self.shared.team.threads_in(open.fingerprint),
+            |open| moves.loss_chance(open.source),
+        );
+        let child = &open[best];
+        (
+            best,
+            thresholds.beyond(child.estimate).beyond(child.returned),
+        )
+    }
+
+    /// Searches the child at `place` on the path for at most `children`.
+    #[inline]
+    pub(super) fn enter_move(
+        &mut self,
+        moves: &Moves,
+        place: usize,
+        thresholds: Thresholds,
+        expectation: Expectation,
+        children: u64,
+    ) {
+        let sum = self.sum_after(moves, self.local.misere.path[place].source);
+        let forest = &self.shared.forest;
+        let returned = self.within(children, |search| {
+            search.profiled(
+                true,
+                || Node::Misere(sum.named(forest)),
+                |search| search.misere(&sum, thresholds, expectation),
+            )
+        });
+        let child = &mut self.local.misere.path[place];
+        (child.estimate, child.returned) = (returned, returned);
     }
 
     #[cold]
@@ -173,12 +222,12 @@ impl Search<'_> {
 
     /// Brings the children from `first` on up to date, since searching one often settles its
     /// siblings, and drops those that are won. The child at `latest` has just been searched.
-    fn refresh_moves(&mut self, first: usize, latest: usize) {
+    fn refresh_moves(&mut self, first: usize, latest: Option<usize>) {
         let path = &mut self.local.misere.path;
         let mut kept = first;
         for place in first..path.len() {
             let mut child = path[place];
-            if place != latest {
+            if Some(place) != latest {
                 child.estimate = self
                     .shared
                     .filed(child.fingerprint)

@@ -1,7 +1,7 @@
 //! The search of one land beside a heap.
 
 use hashbrown::HashSet;
-use sprouts_games::{Land, MoveGenerator, Nimber, Node, Outcome, ProofNumbers, Subject};
+use sprouts_games::{Land, MoveGenerator, Nimber, Node, Outcome, Play, ProofNumbers, Subject};
 
 use super::expansion::{Expanded, Expansion};
 use super::{Component, probes};
@@ -117,7 +117,9 @@ impl Search<'_> {
             _ => {}
         }
         if is_news {
-            let record = self.file(&visit, || Node::Couple(land.clone().into(), heap));
+            let record = self.file(&visit, Play::Normal, || {
+                Node::Couple(land.clone().into(), heap)
+            });
             #[cfg(feature = "train")]
             self.note_try(land, &visit, record.cost());
             // The children's precedents are read anew each time that the cost doubles.
