@@ -38,6 +38,15 @@ pub struct OpenNode {
     pub cost: u64,
 }
 
+/// Which sums a fact serves.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope {
+    /// All that hold its land, as with a nimber or a tree.
+    Land,
+    /// Just one, as with a misère outcome.
+    Sum,
+}
+
 /// Empty until [`Solver::prepare_handover`].
 pub(crate) type Handover = OnceLock<Mutex<Notes>>;
 
@@ -54,7 +63,7 @@ impl Shared {
         self.settings.memory / MEMORY_PART / ENTRY_BYTES
     }
 
-    pub(super) fn is_short_run(&self) -> bool {
+    fn is_short_run(&self) -> bool {
         self.children.load(Relaxed) <= SHORT_RUN
     }
 
@@ -76,20 +85,21 @@ impl Search<'_> {
         &self,
         cost: u64,
         outcome: Outcome,
+        scope: Scope,
         fact: impl FnOnce() -> Option<Fact>,
     ) {
         let Some(notes) = self.shared.handover.get() else {
             return;
         };
         let most = self.shared.most_notes();
-        let list = match outcome {
-            Outcome::Loss => Some((
+        let list = match (outcome, scope) {
+            (Outcome::Win, _) | (_, Scope::Sum) if !self.shared.is_short_run() => None,
+            (Outcome::Loss, _) => Some((
                 MutexGuard::map(notes.lock(), |it| &mut it.cheap_facts),
                 most,
             )),
-            Outcome::Win if !self.shared.is_short_run() => None,
             // Wins are ten times as many, and none is worth waiting for another thread.
-            Outcome::Win => notes.try_lock().map(|notes| {
+            (Outcome::Win, _) => notes.try_lock().map(|notes| {
                 let wins = MutexGuard::map(notes, |it| &mut it.cheap_wins);
                 (wins, most.min(MOST_WINS))
             }),

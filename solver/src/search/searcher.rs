@@ -13,6 +13,7 @@ use super::{Level, misere, normal};
 use crate::Settings;
 use crate::guide::{Guess, Guesser};
 use crate::proof_numbers::{Thresholds, is_hopeless};
+use crate::search::handover::Scope;
 use crate::search::profile::{Profile, Profiler};
 use crate::search::solver::Shared;
 use crate::search::team::Trail;
@@ -309,9 +310,15 @@ impl Search<'_> {
     }
 
     /// Publishes a fact that was costly enough.
-    pub(crate) fn offer(&self, cost: u64, outcome: Outcome, fact: impl FnOnce() -> Option<Fact>) {
+    pub(crate) fn offer(
+        &self,
+        cost: u64,
+        outcome: Outcome,
+        scope: Scope,
+        fact: impl FnOnce() -> Option<Fact>,
+    ) {
         if !self.shared.is_costly_fact(cost, outcome) {
-            self.note_cheap_fact(cost, outcome, fact);
+            self.note_cheap_fact(cost, outcome, scope, fact);
         } else if let Some(fact) = fact() {
             let mut outbox = self.shared.outbox.lock();
             if !outbox.is_full() {
@@ -321,18 +328,14 @@ impl Search<'_> {
     }
 
     /// Files a visit in the table, and publishes a costly proof.
-    pub(crate) fn file(&self, visit: &Visit, play: Play, node: impl FnOnce() -> Node) -> Record {
+    pub(crate) fn file(&self, visit: &Visit, scope: Scope, node: impl FnOnce() -> Node) -> Record {
         let table = &self.shared.table;
         let record = table.set_couple(visit.fingerprint, visit.heap, visit.estimate, |record| {
             record.exclude(visit.lacks);
             record.set_cost(record.cost() + (self.children - visit.began));
         });
         if let Some(outcome) = visit.estimate.outcome() {
-            // A nimber serves every sum that holds its land, but a misère outcome serves only one.
-            let may_note = play == Play::Normal || self.shared.is_short_run();
-            if may_note || self.shared.is_costly_fact(record.cost(), outcome) {
-                self.offer(record.cost(), outcome, || Fact::of(&node(), outcome));
-            }
+            self.offer(record.cost(), outcome, scope, || Fact::of(&node(), outcome));
         } else {
             self.note_open(visit, record.cost(), node);
         }

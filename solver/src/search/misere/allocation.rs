@@ -81,7 +81,7 @@ impl Search<'_> {
         let (earlier_cost, plain_until) = match expectation {
             Expectation::None => (0, u64::MAX),
             _ => {
-                let cost = self.cost_of(visit.fingerprint);
+                let cost = self.shared.cost_of(visit.fingerprint);
                 (cost, visit.began + LONG_SEARCH.saturating_sub(cost))
             }
         };
@@ -158,7 +158,8 @@ impl Search<'_> {
 
     /// The costliest move goes first, so that little is wasted if the sum is given up.
     fn turn_towards_loss(&self, open: &[(usize, OpenChild)], spent: u64) -> Option<(Turn, u64)> {
-        let (place, _) = (open.iter()).max_by_key(|(_, child)| self.cost_of(child.fingerprint))?;
+        let (place, _) =
+            (open.iter()).max_by_key(|(_, child)| self.shared.cost_of(child.fingerprint))?;
         let is_time = spent >= LONG_SEARCH + WORK_PER_OPEN_MOVE * open.len() as u64;
         is_time.then_some((Turn::Child(*place, Outcome::Win), spent / TURN_DIVISOR))
     }
@@ -174,7 +175,7 @@ impl Search<'_> {
         let (mut analogues, mut favourites, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
         for &(place, child) in open {
             let sum = self.sum_after(moves, child.source);
-            let cost = self.cost_of(child.fingerprint);
+            let cost = self.shared.cost_of(child.fingerprint);
             let guess = moves.loss_chance(child.source);
             let chance = match self.precedent_of(&sum) {
                 Precedent::None => guess,
@@ -197,10 +198,6 @@ impl Search<'_> {
         neediest(analogues, spent as f32 * ANALOGUE_SHARE)
             .or_else(|| neediest(favourites, spent as f32 * FAVOURITE_SHARE))
             .or(Some((Turn::Child(place, Outcome::Loss), children)))
-    }
-
-    fn cost_of(&self, sum: Fingerprint) -> u64 {
-        self.shared.table.get(sum).cost()
     }
 
     /// How many moves of a sum are not refuted, up to [`MOST_REPLIES`]. The table keeps the count

@@ -28,6 +28,7 @@ impl Search<'_> {
         let known = as_named.or_else(|| shared.look_up(&sum.totals(&shared.forest)));
         Ok(match known.unwrap_or_else(guess) {
             known if thresholds.are_reached(known) => known,
+            // Turns pay no heed to thresholds, so only a search without any may take them.
             _ if thresholds == Thresholds::NONE => {
                 self.misere(&sum, thresholds, Expectation::OfAnalogue)
             }

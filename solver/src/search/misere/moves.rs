@@ -74,6 +74,11 @@ impl Shared {
         self.table.couple(sum, self.table.get(sum), Nimber::ZERO)
     }
 
+    /// The children generated below a sum so far.
+    pub(super) fn cost_of(&self, sum: Fingerprint) -> u64 {
+        self.table.get(sum).cost()
+    }
+
     #[inline]
     fn beside_tree(&self, prediction: Prediction, tree: TreeId) -> Prediction {
         let factored = self.forest.get(tree).factored;

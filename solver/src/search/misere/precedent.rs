@@ -31,7 +31,7 @@ impl Search<'_> {
             Some(outcome) => Precedent::Proved(outcome),
             None if known.is_some_and(is_hopeless) => Precedent::None,
             None => Precedent::Open {
-                cost: self.shared.table.get(totals.fingerprint()).cost(),
+                cost: self.shared.cost_of(totals.fingerprint()),
                 analogue,
             },
         }

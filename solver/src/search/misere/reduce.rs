@@ -4,6 +4,7 @@ use sprouts_games::{Children, Fact, Fingerprint, Land, LandSummary, Nimber, Outc
 
 use super::sum::{Component, Sum};
 use super::{Scratch, TreeId};
+use crate::search::handover::Scope;
 use crate::search::searcher::Search;
 use crate::search::solver::Shared;
 use crate::transposition_table::{MAX_VALUE, TranspositionTable, salted};
@@ -125,7 +126,7 @@ impl Search<'_> {
         let (tree, cost) = (forest.reduce(options), self.children - began);
         note_tree(&self.shared.table, fingerprint, tree, cost);
         // Like a loss, a tree serves many later searches.
-        self.offer(cost, Outcome::Loss, || {
+        self.offer(cost, Outcome::Loss, Scope::Land, || {
             Some(Fact::LandTree(land.clone(), forest.get(tree).name))
         });
         Some(tree)

@@ -1,15 +1,14 @@
 //! The search of a misère sum.
 
 use hashbrown::HashSet;
-use sprouts_games::{
-    Fingerprint, Nimber, Node, Outcome, Play, ProofNumbers, Subject, TooManyMoves,
-};
+use sprouts_games::{Fingerprint, Nimber, Node, Outcome, ProofNumbers, Subject, TooManyMoves};
 
 use super::allocation::Expectation;
 use super::moves::{Listed, Listing, Moves};
 use super::sum::{Sum, Totals};
 use crate::Level;
 use crate::proof_numbers::{Selection, Thresholds, hopeless};
+use crate::search::handover::Scope;
 use crate::search::searcher::{CHILDREN_ASKED, Search, Visit};
 use crate::search::team;
 
@@ -56,7 +55,7 @@ impl Search<'_> {
             None => self.search_sum(sum, totals, is_new, thresholds, expectation, &mut visit),
         };
         if is_news {
-            self.file(&visit, Play::Misere, || Node::Misere(sum.named(forest)));
+            self.file(&visit, Scope::Sum, || Node::Misere(sum.named(forest)));
         }
         self.depart(&visit);
         visit.estimate
@@ -211,7 +210,7 @@ impl Search<'_> {
     #[cold]
     fn level(&self, moves: &Moves, open: usize, visit: &Visit) -> Level {
         let distinct = HashSet::<_>::from_iter(moves.fingerprints()).len();
-        let earlier_cost = self.shared.table.get(visit.fingerprint).cost();
+        let earlier_cost = self.shared.cost_of(visit.fingerprint);
         Level {
             node: Node::Misere(moves.sum.named(&self.shared.forest)),
             open,

@@ -1,12 +1,13 @@
 //! The search of one land beside a heap.
 
 use hashbrown::HashSet;
-use sprouts_games::{Land, MoveGenerator, Nimber, Node, Outcome, Play, ProofNumbers, Subject};
+use sprouts_games::{Land, MoveGenerator, Nimber, Node, Outcome, ProofNumbers, Subject};
 
 use super::expansion::{Expanded, Expansion};
 use super::{Component, probes};
 use crate::Level;
 use crate::proof_numbers::{Selection, Thresholds, after_spending, hopeless, sunk, unvisited};
+use crate::search::handover::Scope;
 use crate::search::searcher::{CHILDREN_ASKED, Search, Visit};
 use crate::search::team::{self, Team};
 use crate::transposition_table::{HEAPS, mask_of};
@@ -117,7 +118,7 @@ impl Search<'_> {
             _ => {}
         }
         if is_news {
-            let record = self.file(&visit, Play::Normal, || {
+            let record = self.file(&visit, Scope::Land, || {
                 Node::Couple(land.clone().into(), heap)
             });
             #[cfg(feature = "train")]
