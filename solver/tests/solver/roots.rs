@@ -1,6 +1,6 @@
 //! A won root names a move, and the move wins.
 
-use sprouts_games::{Fact, Node, Outcome, Play, Position};
+use sprouts_games::{Fact, Node, Outcome, Play, Position, Split};
 use sprouts_solver::Searcher;
 
 use crate::minimax::Minimax;
@@ -58,5 +58,27 @@ fn a_win_that_was_only_learned_still_gets_its_move() {
             }
             assert_move_wins(&mut solver.searcher(), &mut minimax, &root);
         }
+    }
+}
+
+#[test]
+fn a_cheap_winning_move_is_found_among_costly_rivals() {
+    let start = position("0*26");
+    let root = Node::Root(start.clone(), Play::Misere);
+    let mut generator = GAME.rules().move_generator(64 << 20);
+    for cheap in generator.positions_after(&start).unwrap() {
+        let solver = solver_with(|_| {});
+        let mut searcher = solver.searcher();
+        let lost = Node::plain(cheap.clone(), Play::Misere);
+        let Split::Moves(replies) = searcher.split(&lost).unwrap() else {
+            panic!("a misère sum splits into its moves");
+        };
+        // The solver takes these made-up facts on trust.
+        for won in replies.iter().map(|it| &it.node).chain([&root]) {
+            let fact = Fact::of(won, Outcome::Win).unwrap();
+            solver.learn(&fact, 1_000).unwrap();
+        }
+        let report = searcher.search(&root, 300_000, &NEVER).unwrap();
+        assert_eq!(report.winning_move, Some(cheap), "{}", show(&lost));
     }
 }

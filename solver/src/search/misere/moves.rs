@@ -75,7 +75,7 @@ impl Shared {
     }
 
     /// The children generated below a sum so far.
-    pub(super) fn cost_of(&self, sum: Fingerprint) -> u64 {
+    pub(crate) fn cost_of(&self, sum: Fingerprint) -> u64 {
         self.table.get(sum).cost()
     }
 
